@@ -1,0 +1,38 @@
+# Options, compiler flags and the include root.
+
+option(GPUMR_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GPUMR_WERROR "Treat warnings as errors" OFF)
+option(GPUMR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Aggregates are written with only the fields that differ from their defaults.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off>")
+if(GPUMR_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+endif()
+if(GPUMR_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Headers are included as "gpumr/FOLDER/NAME", as they are once installed, so that they cannot clash
+# with a user's own `host/` or with the toolkit's `cuda/`.
+set(GPUMR_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${GPUMR_INCLUDE_DIR}/gpumr)
+foreach(folder kernels host cuda tests)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${GPUMR_INCLUDE_DIR}/gpumr/${folder} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/host/api/gpumr.hpp ${GPUMR_INCLUDE_DIR}/gpumr/gpumr.hpp
+     SYMBOLIC)

@@ -1,0 +1,46 @@
+// The messages for what record logic reports.
+#include <fmt/core.h>
+
+#include "gpumr/host/backend/backend.hpp"
+
+namespace gpumr {
+namespace {
+
+std::string cause(Fault fault, std::uint64_t offset) {
+  switch (fault) {
+    case Fault::key_too_long:
+      return fmt::format("a key near byte {} is longer than the limit of {}", offset,
+                         readable_size(kMaxKeyBytes));
+    case Fault::bad_counter:
+      return fmt::format(
+          "for the record at byte {}, map adds to a counter that the job's `counters` lacks",
+          offset);
+    case Fault::invalid_utf8:
+      return fmt::format(
+          "byte {} is not UTF-8; name the file's encoding with --encoding (such as GBK or LATIN1), "
+          "or drop such lines with --skip-invalid",
+          offset);
+    case Fault::malformed_json:
+      return fmt::format(
+          "the line at byte {} is not a JSON object whose field is a string or null; "
+          "--skip-invalid drops such lines",
+          offset);
+    case Fault::rejected:
+    case Fault::none: break;
+  }
+  return fmt::format("map rejected the record at byte {}", offset);
+}
+
+}  // namespace
+
+void throw_fault(Fault fault, const Position& where) {
+  throw Error(fmt::format("{}: {}", printable(where.file.view()), cause(fault, where.offset)));
+}
+
+void throw_bad_partition(const std::string& key, int partition, int partitions) {
+  throw Error(fmt::format(
+      "illegal partition {} for the key \"{}\": there are {} reducers; raise --reducers", partition,
+      printable(key, 200), partitions));
+}
+
+}  // namespace gpumr

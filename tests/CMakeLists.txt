@@ -1,0 +1,33 @@
+find_package(GTest REQUIRED)
+
+add_library(gpumr_test_support STATIC support/scratch.cpp)
+target_link_libraries(gpumr_test_support PUBLIC gpumr GTest::gtest GTest::gmock fmt::fmt)
+target_compile_definitions(gpumr_test_support PRIVATE GPUMR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# A suite's files compile as one unit and unoptimised, since GoogleTest's headers cost more to
+# compile than the tests do to run. So names at file scope must differ within a suite.
+function(gpumr_test_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PUBLIC gpumr_test_support)
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# A test program from objects and libraries. Tests named Slow* run only under `ctest -C slow`.
+function(gpumr_test_program name)
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE ${ARGN} GTest::gtest_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 --gtest_filter=-*.Slow*)
+  add_test(NAME ${name}_slow COMMAND ${name} --gtest_filter=*.Slow* CONFIGURATIONS slow)
+endfunction()
+
+# gpumr_suite(NAME FILE...) makes the program NAME_test.
+function(gpumr_suite name)
+  gpumr_test_objects(${name}_tests ${ARGN})
+  gpumr_test_program(${name}_test ${name}_tests)
+endfunction()
+
+foreach(folder emulator base input output cuda engine text chinese)
+  add_subdirectory(${folder})
+endforeach()

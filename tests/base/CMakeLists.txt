@@ -1,0 +1,1 @@
+gpumr_suite(base error_test.cpp machine_test.cpp)
