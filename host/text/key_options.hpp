@@ -1,0 +1,27 @@
+// What `wordcount` counts. The fields are the command line's options; empty means not given.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace gpumr {
+
+enum class Tokenizer : std::uint8_t { whitespace, space, line, unicode, ik, jieba };
+
+struct KeyOptions {
+  Tokenizer tokenizer = Tokenizer::whitespace;
+  std::string fields;     // such as "1,5-7"
+  std::string delimiter;  // one character, or a backslash and t
+  std::string dict;
+  std::string user_dict;
+  std::string quantifiers;
+  std::string stopwords;
+  std::string json_field;
+  bool no_hmm = false;
+  bool ignore_case = false;
+  bool skip_invalid = false;
+  int ngram = 1;
+  int min_length = 0;
+};
+
+}  // namespace gpumr
