@@ -2,7 +2,7 @@ find_package(ICU REQUIRED COMPONENTS uc)
 
 add_executable(make_unicode_tables make_unicode_tables.cpp)
 target_include_directories(make_unicode_tables PRIVATE ${GPUMR_INCLUDE_DIR})
-target_link_libraries(make_unicode_tables PRIVATE ICU::uc)
+target_link_libraries(make_unicode_tables PRIVATE ICU::uc fmt::fmt)
 set(unicode_tables ${CMAKE_CURRENT_BINARY_DIR}/unicode_tables.cpp)
 add_custom_command(OUTPUT ${unicode_tables} COMMAND make_unicode_tables ${unicode_tables}
                    DEPENDS make_unicode_tables)

@@ -1,4 +1,5 @@
 // Writes the source of unicode_tables() from ICU's data, so that gpumr itself need not load ICU.
+#include <fmt/core.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
 
@@ -72,12 +73,12 @@ Source make_source() {
     std::string fold_numbers;
     for (char32_t at = 0; at < UnicodeTables::kPageSize; ++at, ++code) {
       const std::string fold = fold_of(code);
-      classes += "{" + std::to_string(class_bits_of(code)) + "},";
+      classes += fmt::format("{{{}}},", class_bits_of(code));
       fold_numbers += std::to_string(fold.empty() ? 0 : ++fold_count) + ",";
       if (fold.empty()) continue;
       source.folds += "{{";
-      for (const char byte : fold) source.folds += "char(" + std::to_string(byte) + "),";
-      source.folds += "}," + std::to_string(fold.size()) + "},\n";
+      for (const char byte : fold) source.folds += fmt::format("char({}),", int{byte});
+      source.folds += fmt::format("}},{}}},\n", fold.size());
     }
     const auto [page, added] =
         page_numbers.try_emplace({classes, fold_numbers}, page_numbers.size());
