@@ -10,6 +10,6 @@ target_link_libraries(gpumr
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # One folder a concern. Each adds its sources to `gpumr`.
-foreach(folder base backend input output text)
+foreach(folder base backend cpu input output text)
   add_subdirectory(${folder})
 endforeach()
