@@ -64,12 +64,18 @@ class MemoryBudget {
   void make_room(std::size_t bytes);
   // Sets what make_room calls; an empty function unsets it.
   void on_pressure(std::function<void()> relieve);
+  // How much of kDecoderShare or kLongRecordShare the sources of this job have reserved.
+  std::atomic<std::size_t>& reserved(std::size_t share) {
+    return share == kDecoderShare ? decoder_bytes_ : long_record_bytes_;
+  }
 
  private:
   friend class Lease;
 
   std::size_t limit_;
   std::atomic<std::size_t> used_ = 0;
+  std::atomic<std::size_t> decoder_bytes_ = 0;
+  std::atomic<std::size_t> long_record_bytes_ = 0;
   std::mutex relief_mutex_;
   std::function<void()> relieve_;
 };

@@ -28,7 +28,7 @@ class Output {
   virtual std::unique_ptr<PartWriter> open_part(int part) = 0;
   virtual bool takes_parts_at_once() const = 0;
   // Makes empty files for the parts below `parts` that were never opened, adds _SUCCESS, syncs and
-  // renames.
+  // renames. With `parts` 0, the folder holds only the parts that were opened.
   virtual void commit(int parts) = 0;
 };
 

@@ -1,0 +1,69 @@
+// The hidden folder in which a job's output grows, and the only code that deletes anything.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpumr/host/base/file.hpp"
+#include "gpumr/host/input/folder.hpp"
+
+namespace gpumr {
+
+inline constexpr std::string_view kSuccessName = "_SUCCESS";
+
+// Whether it is a regular file named _SUCCESS, or `part_prefix` and five or more digits.
+bool is_job_file(const FolderEntry& entry, std::string_view part_prefix);
+
+// Opens a folder, but not a link to one.
+File open_folder(const std::string& path);
+// Whether `path` is a name of this open file.
+bool is_named(const File& file, const std::string& path);
+// False only if another process has the lock. It lasts until the folder is closed.
+bool try_lock(const File& folder);
+
+// Makes a folder and its missing parents. When destroyed, removes those it made that are empty.
+class MadeFolders {
+ public:
+  MadeFolders() = default;
+  MadeFolders(const MadeFolders&) = delete;
+  MadeFolders& operator=(const MadeFolders&) = delete;
+  ~MadeFolders();
+
+  void make(const std::string& folder);
+  const std::vector<std::string>& paths() const { return paths_; }
+
+ private:
+  std::vector<std::string> paths_;
+};
+
+// When destroyed, removes the job files that path() then holds, and the folder if that empties it.
+// Nothing else is ever deleted, whatever has been renamed to path() meanwhile.
+class Staging {
+ public:
+  // Makes `parent` if need be, and clears it of what killed jobs left.
+  explicit Staging(const std::string& parent);
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+  ~Staging();
+
+  const std::string& path() const { return path_; }
+  const File& folder() const { return folder_; }
+  // Makes a rename within the parent durable, and the parents that were made.
+  void sync_parents() const;
+  // Removes now what the destructor would, and unlocks. Returns false if path() remains.
+  bool finish() noexcept;
+
+ private:
+  bool try_make(const std::string& prefix);
+
+  std::string parent_;
+  MadeFolders made_;
+  std::string path_;
+  File folder_;
+};
+
+// What comes before the last '/': "." if there is none.
+std::string parent_of(const std::string& path);
+
+}  // namespace gpumr
