@@ -7,9 +7,9 @@ target_include_directories(gpumr
 target_link_libraries(gpumr
   PUBLIC Threads::Threads
   PRIVATE fmt::fmt BZip2::BZip2 ${GPUMR_CODECS_LINK_LIBRARIES}
-          $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # One folder a concern. Each adds its sources to `gpumr`.
-foreach(folder base backend cpu input output text)
+foreach(folder base backend cpu input output text spill engine count cli)
   add_subdirectory(${folder})
 endforeach()

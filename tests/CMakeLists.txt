@@ -28,6 +28,6 @@ function(gpumr_suite name)
   gpumr_test_program(${name}_test ${name}_tests)
 endfunction()
 
-foreach(folder emulator base input output cuda engine text chinese)
+foreach(folder emulator base input output cuda engine text chinese cli)
   add_subdirectory(${folder})
 endforeach()

@@ -53,6 +53,13 @@ struct BackendSetup {
 struct MapTotals {
   std::uint64_t records = 0;  // emitted or added
   std::vector<std::int64_t> counters;
+
+  MapTotals& operator+=(const MapTotals& more) {
+    records += more.records;
+    if (counters.size() < more.counters.size()) counters.resize(more.counters.size());
+    for (std::size_t at = 0; at < more.counters.size(); ++at) counters[at] += more.counters[at];
+    return *this;
+  }
 };
 
 class Backend {

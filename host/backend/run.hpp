@@ -73,6 +73,32 @@ struct Run {
     keys.append(key);
     end_record(value);
   }
+  void append(RunView records) {
+    for (std::size_t at = 0; at < records.size; ++at)
+      append(records.key(at), records.value_data(at));
+  }
+  // Keeps the records for which `keep(index)` is true, without the first `strip` bytes of their
+  // keys.
+  template <class Keep>
+  void filter(std::size_t strip, Keep&& keep) {
+    std::size_t kept = 0;
+    std::uint32_t used = 0;
+    const RunView all = view();
+    for (std::size_t at = 0; at < all.size; ++at) {
+      if (!keep(at)) continue;
+      const Text key = all.key(at).substr(strip);
+      std::memmove(keys.data() + used, key.data(), key.size());
+      std::memmove(values.data() + kept * value_bytes, all.value_data(at), value_bytes);
+      offsets[kept++] = std::exchange(used, used + static_cast<std::uint32_t>(key.size()));
+    }
+    offsets.resize(kept + 1);
+    offsets[kept] = used;
+    keys.resize(used);
+    values.resize(kept * value_bytes);
+  }
+  void strip_keys(std::size_t bytes) {
+    if (bytes > 0) filter(bytes, [](std::size_t /*at*/) { return true; });
+  }
 };
 
 }  // namespace gpumr

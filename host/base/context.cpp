@@ -108,6 +108,7 @@ void Context::notice(std::string message) {
 }
 
 void Context::begin_phase(const char* name) {
+  if (progress_.on_phase) progress_.on_phase(name);
   record([&](Report& report) {
     const Clock::time_point now = Clock::now();
     const std::chrono::duration<double> elapsed = now - std::exchange(phase_start_, now);

@@ -22,6 +22,7 @@ struct Progress {
   std::atomic<const char*> phase = "setup";
   std::atomic<std::uint64_t> input_bytes = 0;        // as stored; sources add to it as they read
   std::atomic<std::uint64_t> total_input_bytes = 0;  // 0 if unknown
+  std::function<void(std::string_view phase)> on_phase;  // called as each begins
 };
 
 class Context {

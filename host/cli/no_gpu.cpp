@@ -1,0 +1,3 @@
+#include "gpumr/host/backend/gpu_support.hpp"
+
+const gpumr::GpuSupport* gpumr::builtin_gpu() { return nullptr; }

@@ -1,0 +1,110 @@
+#include "gpumr/host/count/reorder.hpp"
+
+#include <atomic>
+#include <vector>
+
+#include "gpumr/host/backend/range_reader.hpp"
+#include "gpumr/host/engine/edited_ranges.hpp"
+#include "gpumr/kernels/key_codec.hpp"
+
+namespace gpumr {
+namespace {
+
+// Shuffles again. `rekey` may change a range's records, or make others in its second argument, and
+// returns those to add.
+template <class Rekey>
+std::unique_ptr<Ranges> reshuffle(std::unique_ptr<Ranges> source, CountsByKey job, int partitions,
+                                  Context& context, Rekey&& rekey) {
+  const MemoryBudget& budget = context.memory();
+  if (budget.available() < budget.limit() / 2) source = move_to_disk(std::move(source), context);
+  const unsigned workers = static_cast<unsigned>(
+      std::min<std::size_t>(ranges_at_once(*source, context), source->size() / 4 + 1));
+  Lease work(context.memory(), workers * kRangeWorkFactor * source->largest_range_bytes());
+  Shuffle shuffle(add_counts_program(job, nullptr),
+                  {.partitions = partitions, .expected_bytes = 1, .secondary = true}, context);
+  std::atomic<std::size_t> next = 0;
+  context.run_workers(workers, [&](unsigned /*worker*/) {
+    const auto mapper = shuffle.make_mapper();
+    Run run;
+    Run spare;
+    for (std::size_t range = next++; range < source->size(); range = next++) {
+      context.cancel().check();
+      source->load(range, run);
+      spare.clear();
+      mapper->add(rekey(run, spare));
+    }
+    mapper->flush();
+  });
+  source.reset();
+  work.resize(0);
+  return shuffle.finish();
+}
+
+// For each range, how many records come before it; then how many there are. It stops counting at
+// `enough`.
+std::vector<std::uint64_t> number_ranges(const Ranges& ranges, std::uint64_t enough,
+                                         Context& context) {
+  std::vector<std::uint64_t> before{0};
+  for (auto reader = read_ranges(ranges, context); before.back() < enough;) {
+    const Run* run = reader.next();
+    if (run == nullptr) break;
+    before.push_back(before.back() + run->size());
+  }
+  return before;
+}
+
+}  // namespace
+
+Counts sort_by_count(Counts counts, Context& context, const std::function<void(Run&)>& select) {
+  const std::size_t prefix_bytes = counts.prefix().size();
+  counts.ranges = reshuffle(std::move(counts.ranges), {}, 1, context, [&](Run& run, Run& keyed) {
+    if (select) select(run);
+    const RunView records = run.view();
+    for (std::size_t at = 0; at < records.size; ++at) {
+      const Text key = records.key(at);
+      char* out = keyed.keys.extend(key.size() + sizeof(std::uint64_t));
+      out = encode(~records.value(at), false, std::copy_n(key.data(), prefix_bytes, out));
+      std::ranges::copy(key.substr(prefix_bytes), out);
+      keyed.end_record(records.value_data(at));
+    }
+    return keyed.view();
+  });
+  counts.by_count = true;
+  return counts;
+}
+
+Counts sort_by_key(Counts counts, CountsByKey job, int partitions, Context& context) {
+  const auto strip = [lead = counts.lead_bytes()](Run& run, Run& /*spare*/) {
+    run.strip_keys(lead);
+    return run.view();
+  };
+  return {reshuffle(std::move(counts.ranges), job, partitions, context, strip), partitions};
+}
+
+Counts keep_first(Counts counts, std::uint64_t records, Context& context) {
+  const auto before = number_ranges(*counts.ranges, records, context);
+  const auto cut = [before, records](std::size_t range, Run& run) {
+    if (before[range + 1] <= records) return;
+    run.filter(0, [&](std::size_t at) { return before[range] + at < records; });
+  };
+  counts.ranges = edit_ranges(std::move(counts.ranges), cut, before.size() - 1);
+  return counts;
+}
+
+Counts split_evenly(Counts counts, int partitions, Context& context) {
+  const auto before = number_ranges(*counts.ranges, UINT64_MAX, context);
+  const auto add_prefixes = [before, partitions](std::size_t range, Run& run) {
+    const PartitionPrefix prefix(partitions);
+    const Run bare = std::exchange(run, {});
+    const RunView records = bare.view();
+    run.keys.reserve(records.key_bytes() + records.size * prefix.size());
+    for (std::size_t at = 0; at < records.size; ++at) {
+      const __uint128_t scaled = static_cast<__uint128_t>(before[range] + at) * partitions;
+      prefix.write(static_cast<int>(scaled / before.back()), run.keys.extend(prefix.size()));
+      run.append(records.key(at), records.value_data(at));
+    }
+  };
+  return {edit_ranges(std::move(counts.ranges), add_prefixes), partitions};
+}
+
+}  // namespace gpumr

@@ -1,0 +1,98 @@
+#include "gpumr/host/cpu/collector.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "gpumr/host/cpu/count_filter.hpp"
+#include "gpumr/host/cpu/short_keys.hpp"
+#include "gpumr/host/cpu/sorted_buckets.hpp"
+#include "gpumr/kernels/hash.hpp"
+
+namespace gpumr::cpu {
+namespace {
+
+// A table costs about a fifth of what the sort does for each record, and holds a key in twice the
+// memory. It is skipped while more than this share of the records brings a new key.
+constexpr double kMostNewKeys = 0.85;
+constexpr std::size_t kSampleRecords = 8192;
+
+unsigned shard_bits_for(unsigned threads) {
+  return std::bit_width(std::clamp(4 * threads, 32U, 256U) - 1);
+}
+
+std::size_t most_keys_for(const Tuning& tuning, std::size_t shards) {
+  if (tuning.no_table) return 0;
+  return tuning.table_slots == 0 ? SIZE_MAX : (tuning.table_slots + shards - 1) / shards;
+}
+
+}  // namespace
+
+Collector::Collector(const BackendSetup& setup, const JobOps& ops, std::size_t slot_bytes)
+    : setup_(setup),
+      ops_(ops),
+      slot_bytes_(slot_bytes),
+      hash_mask_(gpumr::hash_mask(setup.context->tuning().hash_bits)),
+      pool_(setup.context->memory()),
+      shard_bits_(shard_bits_for(setup.context->threads())),
+      shards_(std::size_t{1} << shard_bits_),
+      most_keys_(most_keys_for(setup.context->tuning(), shards_.size())) {}
+
+// The first shard always uses its table. It sees every repeat of its keys, however far apart, so it
+// tells the others whether theirs would pay. A filter needs the tables, and then saves the sort.
+void Collector::sample(KeyKind kind, std::size_t records, std::size_t new_keys) {
+  Sample& seen = samples_[kind];
+  seen.records += records;
+  seen.new_keys += new_keys;
+  if (seen.records < kSampleRecords || setup_.filtered) return;
+  skip_table_[kind] =
+      static_cast<double>(seen.new_keys) > kMostNewKeys * static_cast<double>(seen.records);
+  seen = {};
+}
+
+bool Collector::full() const {
+  const std::size_t held = pool_.resident_bytes();
+  const std::size_t spill_bytes = setup_.context->tuning().spill_bytes;
+  if (spill_bytes != 0) return pool_.taken_bytes() >= spill_bytes;
+  // Sorting needs some room, and a small run would free too little to be worth its merge.
+  const MemoryBudget& budget = setup_.context->memory();
+  return budget.available() < budget.limit() / 16 && held >= budget.limit() / 6;
+}
+
+void Collector::spill(bool only_if_full) {
+  const std::scoped_lock one_spill(spill_mutex_);
+  if (only_if_full ? !full() : pool_.resident_bytes() == 0) return;
+  std::vector<std::unique_lock<std::mutex>> locks;
+  locks.reserve(shards_.size());
+  for (Shard& shard : shards_) locks.emplace_back(shard.mutex);
+  setup_.spill(*sort({}));
+  pool_.clear();
+}
+
+std::unique_ptr<Ranges> Collector::sort(CountFilter filter) {
+  const bool repeats = std::ranges::any_of(shards_, &Shard::repeats);
+  std::vector<LogPage> pages = take_records();
+  if (!repeats && !filter.keeps_all()) apply_filter(filter, pages, *setup_.context);
+  return sort_into_buckets(std::move(pages), pool_, ops_, setup_.partitions, *setup_.context);
+}
+
+std::vector<LogPage> Collector::take_records() {
+  std::vector<char*> tables;
+  for (Shard& shard : shards_) {
+    for (char* page : shard.slots[kLongKeys].take_pages()) pool_.give_back(page);
+    for (char* page : shard.slots[kShortKeys].take_pages()) tables.push_back(page);
+    shard.repeats = false;
+  }
+  Context& context = *setup_.context;
+  std::vector<RecordLog> logs(context.threads());
+  context.for_each(tables.size(), [&](std::size_t at, unsigned worker) {
+    pack_slots({tables[at], kPageBytes / slot_bytes_ * slot_bytes_}, slot_bytes_, ops_.value_bytes,
+               logs[worker], pool_);
+    pool_.give_back(tables[at]);
+  });
+  std::vector<LogPage> pages;
+  for (Shard& shard : shards_) logs.push_back(std::exchange(shard.log, {}));
+  for (RecordLog& log : logs) std::ranges::copy(log.take_pages(), std::back_inserter(pages));
+  return pages;
+}
+
+}  // namespace gpumr::cpu

@@ -1,0 +1,67 @@
+#include "gpumr/host/cpu/page_pool.hpp"
+
+#include <cstdint>
+
+namespace gpumr::cpu {
+namespace {
+
+constexpr std::size_t kHugePageBytes = 2 * kMiB;
+constexpr std::size_t kRegionBytes = 64 * kMiB;
+
+std::size_t past_huge_page(const char* address) {
+  return reinterpret_cast<std::uintptr_t>(address) % kHugePageBytes;
+}
+
+}  // namespace
+
+char* PagePool::take(std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  taken_bytes_ += bytes;
+  if (bytes > kPageBytes) {
+    Buffer<char> own(bytes);
+    char* data = own.data();
+    oversized_.emplace(data, std::move(own));
+    set_resident(resident_bytes() + bytes);
+    return data;
+  }
+  if (!free_.empty()) {
+    char* page = free_.back();
+    free_.pop_back();
+    return page;
+  }
+  if (fresh_ == fresh_end_) {
+    char* region = regions_.emplace_back(kRegionBytes + kHugePageBytes).data();
+    fresh_ = region + (kHugePageBytes - past_huge_page(region)) % kHugePageBytes;
+    fresh_end_ = fresh_ + kRegionBytes;
+  }
+  if (past_huge_page(fresh_) == 0) set_resident(resident_bytes() + kHugePageBytes);
+  return std::exchange(fresh_, fresh_ + kPageBytes);
+}
+
+void PagePool::give_back(char* page, std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  taken_bytes_ -= bytes;
+  if (bytes > kPageBytes) {
+    oversized_.erase(page);
+    set_resident(resident_bytes() - bytes);
+  } else {
+    free_.push_back(page);
+  }
+}
+
+void PagePool::clear() {
+  const std::scoped_lock lock(mutex_);
+  regions_.clear();
+  free_.clear();
+  oversized_.clear();
+  fresh_ = fresh_end_ = nullptr;
+  taken_bytes_ = 0;
+  set_resident(0);
+}
+
+void PagePool::set_resident(std::size_t bytes) {
+  resident_bytes_ = bytes;
+  lease_.resize(bytes);
+}
+
+}  // namespace gpumr::cpu
