@@ -99,8 +99,8 @@ class OutputFolder final : public Output {
       : part_prefix_(std::move(part_prefix)),
         context_(context),
         target_(target_of(context.options().output)),
-        earlier_(open_earlier()),
-        staging_(parent_of(target_)) {}
+        staging_(parent_of(target_)),
+        earlier_(open_earlier()) {}
 
   std::unique_ptr<PartWriter> open_part(int part) override {
     auto writer = std::make_unique<PartFile>(create(part_name(part)), context_.cancel());
@@ -230,8 +230,8 @@ class OutputFolder final : public Output {
   std::string part_prefix_;
   Context& context_;
   std::string target_;
-  File earlier_;
   Staging staging_;
+  File earlier_;
   std::mutex mutex_;
   std::vector<int> opened_;
 };

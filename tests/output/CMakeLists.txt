@@ -1,0 +1,1 @@
+gpumr_suite(output output_test.cpp)
