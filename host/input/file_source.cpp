@@ -195,8 +195,8 @@ class FileSource final : public BlockSource {
     const bool fits = input.begin == 0 && file.size() <= input.end && file.size() < room.size() &&
                       file.size() <= rule_.max_record_bytes;
     const std::string head = fits ? "" : file.head();
-    const std::string_view bytes =
-        fits ? std::string_view(room.data(), file.read_at(room.first(file.size()), 0)) : head;
+    if (fits) file.read_exactly(room.first(file.size()), 0);
+    const std::string_view bytes = fits ? std::string_view(room.data(), file.size()) : head;
 
     if (file.size() == 0 || !is_plain_text(bytes, file.name(), encoding)) {
       if (input.begin > 0 || input.end == 0) return std::nullopt;

@@ -12,8 +12,6 @@ namespace {
 
 constexpr std::size_t kLeastStepBytes = kKiB;
 constexpr std::size_t kMostStepBytes = 256 * kKiB;
-// Each thread may hold this much without a reservation.
-constexpr std::size_t kUnreservedBytes = 512 * kKiB;
 constexpr std::size_t kMostDelimiterBytes = 2;
 
 struct Storage {
@@ -69,7 +67,9 @@ class RecordReader {
     context_.cancel().check();
     const std::size_t held = bytes_.size();
     const std::size_t step = std::clamp(held + dropped_, kLeastStepBytes, kMostStepBytes);
-    while (held + step > kUnreservedBytes && !storage_->memory.try_grow(rule_.max_record_bytes)) {
+    // A reservation must cover the longest record, so lesser ones do without, within a bound.
+    const std::size_t unreserved = storage_->memory.share_bytes() / 4 / context_.threads();
+    while (held + step > unreserved && !storage_->memory.try_grow(rule_.max_record_bytes)) {
       context_.cancel().poll({}, kRetryMilliseconds);
     }
     storage_->memory.use(held + step);

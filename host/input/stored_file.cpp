@@ -24,7 +24,8 @@ StoredFile::StoredFile(const std::string& path)
       is_inherited_(path == "-") {
   const FileStatus status = status_of(file_.fd(), name());
   if (S_ISFIFO(status.st_mode)) enlarge_pipe(file_.fd());
-  if (!S_ISREG(status.st_mode)) return;
+  const bool size_is_nominal = status.st_blocks == 0 && status.st_size == getpagesize();
+  if (!S_ISREG(status.st_mode) || size_is_nominal) return;
   const off_t base = is_inherited_ ? lseek(file_.fd(), 0, SEEK_CUR) : 0;
   if (base < 0 || base >= status.st_size) return;
   base_ = base;
@@ -32,14 +33,14 @@ StoredFile::StoredFile(const std::string& path)
 }
 
 void StoredFile::read_exactly(std::span<char> into, std::uint64_t offset) const {
-  if (read_at(into, offset) == into.size()) return;
+  if (file_.read_at(into, base_ + offset) == into.size()) return;
   throw Error(fmt::format("{}: the file shrank while it was read; run again once nothing writes it",
                           printable(name())));
 }
 
 std::string StoredFile::head() const {
   std::string bytes(std::min<std::uint64_t>(size_, kHeadBytes), '\0');
-  bytes.resize(read_at(bytes, 0));
+  read_exactly(bytes, 0);
   return bytes;
 }
 

@@ -25,14 +25,10 @@ class StoredFile {
   const File& file() const { return file_; }
   const std::string& name() const { return file_.name(); }
   // When it was opened. 0 for whatever must be read in order to its end: pipes, devices, and files
-  // that say they are empty, as those of /proc do.
+  // whose size may mean nothing, as in /proc and /sys.
   std::uint64_t size() const { return size_; }
 
   // Offsets count from where the file stood when it was opened, as standard input's may not be 0.
-  // Fills `into` unless the file ends first.
-  std::size_t read_at(std::span<char> into, std::uint64_t offset) const {
-    return file_.read_at(into, base_ + offset);
-  }
   // Throws if the file ends first.
   void read_exactly(std::span<char> into, std::uint64_t offset) const;
   // Enough of the first bytes to tell the format.

@@ -74,7 +74,11 @@ TEST_F(Input, AWordThatNeverEndsIsRefused) {
   EXPECT_THAT(failure("/dev/zero", {kCutAtLines}), HasSubstr("longer than the limit of 256 MiB"));
 }
 
-TEST_F(Input, FilesThatSayTheyAreEmptyAreRead) {
+TEST_F(Input, FilesWhoseSizeMeansNothingAreRead) {
+  const std::string online = "/sys/devices/system/cpu/online";
+  if (std::filesystem::exists(online)) {
+    EXPECT_EQ(check({online}, {read_file(online)}, {kCutAtWords, {100}}), "");
+  }
   EXPECT_EQ(check("/proc/sys/kernel/ostype", "Linux\n"), "");
 }
 
