@@ -74,12 +74,18 @@ class ShortKeys {
   // Larger values would crowd the keys out of the cache; LongKeys takes them.
   static constexpr bool kEnabled = sizeof(Slot) <= 128;
 
+  // A record and the slot that it will try next.
+  struct Probe {
+    Slot record;
+    Slot* slot;
+  };
+
   // What a loop over records keeps in registers.
   struct Cursor {
     Slot* cache;
     std::uint64_t mask;
-    Slot* evicted;
-    Slot* evicted_end;
+    Probe* next;
+    Probe* end;
   };
 
   ShortKeys(const Job& job, Collector& collector)
@@ -92,27 +98,23 @@ class ShortKeys {
   }
 
   Cursor open() {
-    return {cache_.data(), (cache_.size() - 1) & collector_.hash_mask(), evicted_.begin(),
-            evicted_.end()};
+    return {cache_.data(), (cache_.size() - 1) & collector_.hash_mask(), staged_.begin(),
+            staged_.end()};
   }
 
   GPUMR_INLINE void add(Cursor& cursor, const ShortKey key, const Value& value) {
-    Slot& slot = cursor.cache[key.hash() & cursor.mask];
-    const bool hit = slot.key == key;
-    if constexpr (kBranchless) {
-      *cursor.evicted = slot;
-      cursor.evicted += static_cast<std::size_t>(!hit);
-    } else if (!hit) {
-      *cursor.evicted++ = slot;
-    }
-    merge(slot, hit, key, value);
-    if (cursor.evicted == cursor.evicted_end) [[unlikely]] {
-      deal(evicted_);
-      cursor.evicted = evicted_.data();
+    Slot* slot = &cursor.cache[key.hash() & cursor.mask];
+    __builtin_prefetch(slot, 1);
+    cursor.next->record.key = key;
+    store(cursor.next->record.value, value);
+    cursor.next->slot = slot;
+    if (++cursor.next == cursor.end) [[unlikely]] {
+      pass_through_cache(staged_);
+      cursor.next = staged_.data();
     }
   }
 
-  void close(const Cursor& cursor) { deal({evicted_.data(), cursor.evicted}); }
+  void close(const Cursor& cursor) { pass_through_cache({staged_.data(), cursor.next}); }
 
   // The last call.
   void flush() {
@@ -125,12 +127,8 @@ class ShortKeys {
   static constexpr bool kBranchless =
       !std::is_void_v<typename Job::Combiner> && std::is_integral_v<Value>;
   static constexpr std::size_t kBatch = std::clamp<std::size_t>(kSlotsPerPage<Slot> / 8, 1, 160);
+  static constexpr std::size_t kStaged = 128;
   static constexpr std::size_t kCacheBytes = 400 * kKiB;  // leaves half of L2 to the text
-
-  struct Probe {
-    Slot* slot;
-    const Slot* record;
-  };
 
   static std::size_t cache_slots(const BackendSetup& setup) {
     const Tuning& tuning = setup.context->tuning();
@@ -139,20 +137,43 @@ class ShortKeys {
     return std::bit_floor(std::min(bytes, kCacheBytes) / sizeof(Slot) + 1);
   }
 
-  // Gives the slot this key, combining the values if it already had it.
-  GPUMR_INLINE void merge(Slot& slot, bool hit, const ShortKey& key, const Value& value) const {
-    if constexpr (kBranchless) {
-      const auto keep = static_cast<Value>(-static_cast<int>(hit));
-      const Value identity = Job::Combiner::template identity<Value>();
-      const auto old = static_cast<Value>((load<Value>(slot.value) & keep) | (identity & ~keep));
-      store(slot.value, job_.combine(old, value));
-      slot.key = key;
-    } else if (hit) {
-      store(slot.value, job_.combine(load<Value>(slot.value), value));
-    } else {
-      store(slot.value, value);
-      slot.key = key;
+  // `combine(a, b)` where `both` is all ones, and `a` where it is zero.
+  GPUMR_INLINE Value combine_if(std::uint64_t both, Value a, Value b) const {
+    const Value identity = Job::Combiner::template identity<Value>();
+    return job_.combine(a, static_cast<Value>((b & both) | (identity & ~both)));
+  }
+
+  // Swaps each record with what its slot held, which is dealt on unless it was the same key.
+  //
+  // Here and in insert(), the loop that reads slots stores only to addresses that it knew before.
+  // A load that may alias waits for all earlier stores' addresses, so one that depended on a slot
+  // would let only one slot be read at a time, which takes three times as long.
+  __attribute__((noinline)) void pass_through_cache(std::span<Probe> staged) {
+    for (Probe& probe : staged) {
+      Slot& slot = *probe.slot;
+      const ShortKey key = probe.record.key;
+      const ShortKey old = slot.key;
+      const auto value = load<Value>(probe.record.value);
+      if constexpr (kBranchless) {
+        const std::uint64_t hit = -static_cast<std::uint64_t>(old == key);
+        const auto old_value = load<Value>(slot.value);
+        slot.key = key;
+        store(slot.value, combine_if(hit, value, old_value));
+        probe.record.key = {old.low, old.high & ~hit};
+        store(probe.record.value, old_value);
+      } else if (old == key) {
+        store(slot.value, job_.combine(load<Value>(slot.value), value));
+        probe.record.key = {};
+      } else {
+        std::swap(slot, probe.record);
+      }
     }
+    Slot* evicted = evicted_.data();
+    for (const Probe& probe : staged) {
+      *evicted = probe.record;
+      evicted += static_cast<std::size_t>(!probe.record.key.empty());
+    }
+    deal({evicted_.data(), evicted});
   }
 
   __attribute__((noinline)) void deal(std::span<const Slot> records) {
@@ -192,34 +213,50 @@ class ShortKeys {
   void insert(Shard& shard, std::span<const Slot> records) {
     SlotPages& table = shard.slots[kShortKeys];
     const std::uint64_t mask = collector_.hash_mask();
-    Probe* const probes = probes_.data();
-    std::size_t left = 0;
-    for (const Slot& record : records) {
-      Slot* slot = table.home<Slot>(collector_.within_shard(record.key.hash() & mask));
+    std::span<Probe> left(probes_.data(), records.size());
+    std::span<Probe> spare(retries_);
+    for (std::size_t at = 0; at < records.size(); ++at) {
+      Slot* slot = table.home<Slot>(collector_.within_shard(records[at].key.hash() & mask));
       __builtin_prefetch(slot, 1);
-      __builtin_prefetch(slot + 1, 1);
-      probes[left++] = {slot, &record};
+      __builtin_prefetch(slot + 2, 1);
+      left[at] = {records[at], slot};
     }
     std::size_t added = 0;
-    Slot spare{};
-    for (std::size_t round = 0; left > 0 && round < kMostProbes; ++round) {
-      for (const Probe probe : std::span(probes, std::exchange(left, 0))) {
-        const Slot& record = *probe.record;
-        const bool hit = probe.slot->key == record.key;
-        const bool empty = probe.slot->key.empty();
-        const std::size_t done = static_cast<std::size_t>(hit) | static_cast<std::size_t>(empty);
-        const std::array<Slot*, 2> targets{&spare, probe.slot};
-        merge(*targets[done], hit, record.key, load<Value>(record.value));
-        added += static_cast<std::size_t>(empty);
-        probes[left] = {next_slot(probe.slot), &record};
-        left += 1 - done;
+    for (std::size_t round = 0; !left.empty() && round < kMostProbes; ++round) {
+      for (Probe& probe : left) added += try_slot(probe);
+      Probe* retry = spare.data();
+      for (const Probe& probe : left) {
+        *retry = {probe.record, next_slot(probe.slot)};
+        retry += static_cast<std::size_t>(!probe.record.key.empty());
       }
+      spare = std::exchange(left, {spare.data(), retry});
     }
     table.keys += added;
-    for (const Probe& probe : std::span(probes, left)) {
+    for (const Probe& probe : left) {
       shard.repeats = true;
-      append(shard, {probe.record, 1});
+      append(shard, {&probe.record, 1});
     }
+  }
+
+  // Empties the record's key if the slot took it. Returns 1 if the slot was empty.
+  GPUMR_INLINE std::size_t try_slot(Probe& probe) const {
+    Slot& slot = *probe.slot;
+    const ShortKey key = probe.record.key;
+    const ShortKey old = slot.key;
+    const auto value = load<Value>(probe.record.value);
+    if constexpr (kBranchless) {
+      const std::uint64_t hit = -static_cast<std::uint64_t>(old == key);
+      const std::uint64_t empty = -static_cast<std::uint64_t>(old.empty());
+      slot.key = {old.low | (key.low & empty), old.high | (key.high & empty)};
+      store(slot.value,
+            static_cast<Value>(combine_if(hit, load<Value>(slot.value), value) | (value & empty)));
+      probe.record.key.high = key.high & ~(hit | empty);
+    } else if (old == key || old.empty()) {
+      store(slot.value, old.empty() ? value : job_.combine(load<Value>(slot.value), value));
+      slot.key = key;
+      probe.record.key = {};
+    }
+    return static_cast<std::size_t>(old.empty());
   }
 
   void append(Shard& shard, std::span<const Slot> records) {
@@ -230,10 +267,12 @@ class ShortKeys {
   const Job& job_;
   Collector& collector_;
   Buffer<Slot> cache_;
-  Buffer<Slot> evicted_{kEnabled ? 256 : 0};
+  Buffer<Probe> staged_{kEnabled ? kStaged : 0};
+  Buffer<Slot> evicted_{kEnabled ? kStaged : 0};
   Buffer<Slot> batches_;
   std::vector<std::uint32_t> filled_;
   Buffer<Probe> probes_{kSlotsPerPage<Slot>};
+  Buffer<Probe> retries_{kSlotsPerPage<Slot>};
 };
 
 }  // namespace gpumr::cpu
