@@ -10,6 +10,7 @@ add_custom_command(OUTPUT ${unicode_tables} COMMAND make_unicode_tables ${unicod
 add_custom_target(gpumr_unicode_tables DEPENDS ${unicode_tables})
 add_dependencies(gpumr gpumr_unicode_tables)
 
-target_sources(gpumr PRIVATE ${unicode_tables} key_rules.cpp)
+target_sources(gpumr PRIVATE ${unicode_tables}
+  key_finder.cpp key_plan.cpp key_rules.cpp key_syntax.cpp pass_chain.cpp stitcher.cpp stop_list.cpp)
 
 add_subdirectory(chinese)

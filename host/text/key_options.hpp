@@ -6,6 +6,8 @@
 
 namespace gpumr {
 
+inline constexpr int kMaxNgram = 16;
+
 enum class Tokenizer : std::uint8_t { whitespace, space, line, unicode, ik, jieba };
 
 struct KeyOptions {

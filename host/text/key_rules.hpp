@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include "gpumr/host/backend/backend.hpp"
 #include "gpumr/host/backend/record_finder.hpp"
@@ -9,6 +10,9 @@
 #include "gpumr/host/text/key_options.hpp"
 
 namespace gpumr {
+
+struct KeyPlan;
+struct Tally;
 
 class KeyRules {
  public:
@@ -32,8 +36,19 @@ class KeyRules {
   // Backend::end_map().
   void finish() const;
 
+  // For the finders of both backends, on any thread.
+  const KeyPlan& plan() const;
+  Context& context() const;
+  const FileNames& file_names() const;
+  Position position_of(const Block& block, const char* byte) const;
+  void add_lines(const Tally& tally) const;
+  // Held while rewriting an oversized piece, so that only one has scratch at a time.
+  std::unique_lock<std::mutex> take_long_record_turn() const;
+
  private:
-  KeyOptions options_;
+  struct State;
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace gpumr

@@ -1,0 +1,18 @@
+// Makes the set behind --stopwords.
+#pragma once
+
+#include <string_view>
+
+#include "gpumr/kernels/text/word_set.hpp"
+
+namespace gpumr {
+
+struct StopListRules {
+  bool fold = false;
+  bool trim = false;  // blanks around a word are not part of it
+};
+
+// One word a line; blank lines are ignored. `text` is under 1 GiB.
+WordSet make_stop_list(std::string_view text, StopListRules rules);
+
+}  // namespace gpumr

@@ -1,0 +1,160 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "gpumr/tests/support/scratch.hpp"
+#include "gpumr/tests/text/reference.hpp"
+
+namespace gpumr::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+TEST(Keys, SpaceAndLineKeepEmptyPieces) {
+  EXPECT_EQ(count_keys("a  b\r\n\r\n a\tb", {.tokenizer = Tokenizer::space}),
+            (KeyCounts{{"", 3}, {"a", 1}, {"a\tb", 1}, {"b", 1}}));
+  EXPECT_EQ(count_keys("a b\r\n\ra b\n\xFF", {.tokenizer = Tokenizer::line}),
+            (KeyCounts{{"", 1}, {"a b", 2}, {"\xFF", 1}}));
+}
+
+TEST(Keys, FieldsComeInTheOrderOfTheList) {
+  const std::string text = " a\tb  c d \n1 2\n";
+  EXPECT_EQ(count_keys(text, {.fields = "3,1-2,1"}), (KeyCounts{{"c a b a", 1}}));
+  EXPECT_EQ(count_keys(text, {.fields = "2-"}), (KeyCounts{{"b c d", 1}, {"2", 1}}));
+  EXPECT_EQ(count_keys(text, {.fields = "-2"}), (KeyCounts{{"a b", 1}, {"1 2", 1}}));
+}
+
+TEST(Keys, ADelimiterMakesEmptyFields) {
+  EXPECT_EQ(count_keys("a\t\tc\nx\ty\t\nz\n", {.fields = "2-3", .delimiter = "\\t"}),
+            (KeyCounts{{" c", 1}, {"y ", 1}}));
+  EXPECT_EQ(count_keys("甲！乙，丙\n，\n", {.fields = "2,1", .delimiter = "，"}),
+            (KeyCounts{{"丙 甲！乙", 1}, {" ", 1}}));
+}
+
+TEST(Keys, IgnoringCaseFoldsFully) {
+  EXPECT_EQ(count_keys("ΟΔΟΣ οδος, Straße STRASSE İ Ⱥ किताब",
+                       {.tokenizer = Tokenizer::unicode, .ignore_case = true}),
+            (KeyCounts{{"οδοσ", 2}, {"strasse", 2}, {"i\u0307", 1}, {"ⱥ", 1}, {"किताब", 1}}));
+}
+
+TEST(Keys, NgramsSpanNoLineRecordOrFile) {
+  EXPECT_EQ(count_keys("a\nb  c\n", {.ngram = 2}), (KeyCounts{{"b c", 1}}));
+  EXPECT_EQ(run_keys({"a b", "c d"}, {{.ngram = 2}}).counts, (KeyCounts{{"a b", 1}, {"c d", 1}}));
+  EXPECT_EQ(count_keys("{\"t\":\"a b\\nc\"}\n{\"t\":\"d\"}", {.json_field = "t", .ngram = 2}),
+            (KeyCounts{{"a b", 1}}));
+}
+
+TEST(Keys, AJsonFieldIsUnescaped) {
+  EXPECT_EQ(
+      count_keys(R"({"m":{"text":"no"},"text":"a\nb \ud83d \u0061"})", {.json_field = "text"}),
+      (KeyCounts{{"a", 2}, {"b", 1}, {"\uFFFD", 1}}));
+}
+
+TEST(Keys, AStopListMayBeSavedInAnyUsualWay) {
+  const KeyJob job{{.ignore_case = true}, "\xEF\xBB\xBFThe\r\n\r\n of \r\nSTRASSENBAHN"};
+  EXPECT_EQ(run_keys({"the end OF Straßenbahn strassenbahx"}, job).counts,
+            (KeyCounts{{"end", 1}, {"strassenbahx", 1}}));
+}
+
+TEST(Keys, SkippedLinesAreCounted) {
+  const KeyResult result =
+      run_keys({"{\"t\":\"a b\\nc\"}\n \n{\"t\":null}\n{}\n{\"t\":1}\n{\"t\":\"\xFF\"}\nx\n"},
+               {{.fields = "2", .json_field = "t", .skip_invalid = true}});
+  EXPECT_EQ(result.counts, (KeyCounts{{"b", 1}}));
+  EXPECT_THAT(result.report.notices,
+              ElementsAre("skipped 3 lines with malformed JSON or invalid UTF-8",
+                          "skipped 2 records whose \"t\" is missing or null",
+                          "skipped 1 line with too few fields"));
+  EXPECT_EQ(result.report.counters.at("skipped_invalid_lines"), 3);
+}
+
+TEST(Keys, JsonLinesReadAsTextAreNoticed) {
+  EXPECT_THAT(run_keys({"{}"}, {.suffix = ".jsonl"}).report.notices,
+              ElementsAre(HasSubstr("--json-field")));
+  EXPECT_THAT(run_keys({"{}"}, {.suffix = ".jsonl.d/x"}).report.notices, ElementsAre());
+}
+
+TEST(Keys, AFieldThatNoRecordHasIsAnError) {
+  EXPECT_THAT(error_of([] { count_keys("{\"body\":\"a\"}\n", {.json_field = "text"}); }),
+              HasSubstr("0.txt: no record has a string field \"text\""));
+  EXPECT_EQ(count_keys("\n", {.json_field = "text"}), KeyCounts{});
+}
+
+TEST(Keys, TheFirstFaultIsNamedByFileAndOffset) {
+  const std::string gbk = repeated("a b ", 10'000) + "\xD6\xD0\xCE\xC4\n\xFF";
+  for (const Tokenizer tokenizer : {Tokenizer::unicode, Tokenizer::ik, Tokenizer::jieba}) {
+    for (const char* fields : {"", "1"}) {
+      EXPECT_THAT(error_of([&] { run_keys({"ok", gbk}, {{tokenizer, fields}}); }),
+                  HasSubstr("1.txt: byte 40000 is not UTF-8"));
+    }
+  }
+  EXPECT_THAT(error_of([] { count_keys("{}\r\n {\n\"\xFF\n", {.json_field = "t"}); }),
+              HasSubstr("0.txt: the line at byte 4 is not"));
+  EXPECT_THAT(error_of([] { count_keys("{\"x\":\"\xD6\\\"}\n{", {.json_field = "t"}); }),
+              HasSubstr("0.txt: byte 6 is not UTF-8"));
+}
+
+TEST(Keys, NoBlockSizeChangesTheNgrams) {
+  const std::vector<std::string> files = {
+      "It's a-b,c the the the the the the the the D 3.5 e\r\nf g\th 潮水 i j k l m n o p",
+      "q r s t u"};
+  for (const Tokenizer tokenizer : {Tokenizer::whitespace, Tokenizer::unicode, Tokenizer::jieba}) {
+    for (const int ngram : {2, 4}) {
+      KeyJob job{{.tokenizer = tokenizer, .ngram = ngram}, "the"};
+      const KeyCounts whole = run_keys(files, job).counts;
+      if (tokenizer == Tokenizer::whitespace) {
+        ASSERT_EQ(whole, reference_counts(files, job));
+      }
+      for (job.block_bytes = 1; job.block_bytes < 100; ++job.block_bytes) {
+        ASSERT_EQ(run_keys(files, job).counts, whole) << job.block_bytes;
+      }
+    }
+  }
+}
+
+KeyJob random_key_job(std::mt19937& random) {
+  const auto one_in = [&](unsigned chances) { return random() % chances == 0; };
+  KeyJob job{.block_bytes = std::size_t{1} << random() % 18};
+  KeyOptions& options = job.options;
+  options.tokenizer = static_cast<Tokenizer>(random() % 4);
+  if (one_in(4)) options.fields = one_in(2) ? "2" : "3,1,3";
+  if (!options.fields.empty() && one_in(2)) options.delimiter = ",";
+  if (one_in(4)) options.json_field = "t";
+  options.skip_invalid = !options.json_field.empty() || one_in(4);
+  options.ignore_case = one_in(2);
+  options.min_length = one_in(3) ? random() % 4 : 0;
+  if (one_in(3)) job.stopwords = "a\nSS\nlongerthanaword\n";
+  const bool one_key = options.tokenizer == Tokenizer::line ||
+                       (options.tokenizer == Tokenizer::whitespace && !options.fields.empty());
+  if (!one_key && one_in(2)) options.ngram = one_in(8) ? kMaxNgram : 2 + random() % 3;
+  return job;
+}
+
+std::string random_input(std::mt19937& random, const KeyOptions& options, int most_parts) {
+  std::vector<std::string> parts = {"a", "A",  "ß", "ΐ", "7", "longerthanaword", " ", " ",
+                                    " ", "  ", ",", ",", ".", "\u0301"};
+  if (options.skip_invalid || options.tokenizer != Tokenizer::unicode) parts.emplace_back("\xC3");
+  if (options.json_field.empty()) {
+    parts.insert(parts.end(), {"\t", "\f", std::string(1, '\0')});
+    if (random() % 3 != 0) parts.insert(parts.end(), {"\n", "\r"});
+    return random_text(random, parts, most_parts);
+  }
+  parts.insert(parts.end(), {"\\n", "\\r", "\"}\n{\"t\":\"", "\"}\r\n{\"t\":\"", "\"}\r{\"u\":\""});
+  return random_text(random, parts, most_parts).insert(0, "{\"t\":\"\"}\n{\"t\":\"") + "\"}";
+}
+
+TEST(Keys, EveryCombinationAgreesWithTheReference) {
+  std::mt19937 random(4);
+  for (int round = 0; round < 600; ++round) {
+    KeyJob job = random_key_job(random);
+    const bool several_pieces = round % 60 == 0;
+    if (several_pieces) job.block_bytes = 50'000;
+    const std::vector<std::string> files = {
+        random_input(random, job.options, several_pieces ? 30'000 : 150),
+        random_input(random, job.options, 20)};
+    ASSERT_EQ(run_keys(files, job).counts, reference_counts(files, job)) << "round " << round;
+  }
+}
+
+}  // namespace
+}  // namespace gpumr::testing
