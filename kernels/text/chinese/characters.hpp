@@ -11,6 +11,10 @@ namespace gpumr::chinese {
 // Every Han, kana and Hangul character that can be part of a word has this many.
 inline constexpr std::uint32_t kCjkBytes = 3;
 
+GPUMR_HD constexpr char32_t decode_cjk(const char* utf8) {
+  return (utf8[0] & 0x0F) << 12 | (utf8[1] & 0x3F) << 6 | (utf8[2] & 0x3F);
+}
+
 GPUMR_HD constexpr bool within(char32_t code, char32_t first, char32_t last) {
   return code - first <= last - first;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "gpumr/kernels/text/chinese/ik_arbitration.hpp"
+#include "gpumr/kernels/text/chinese/trie_prefetcher.hpp"
 #include "gpumr/kernels/text/token_text.hpp"
 
 namespace gpumr::ik {
@@ -39,10 +40,10 @@ class ClusterCutter {
         out_ = out - (at - word_start) * chinese::kCjkBytes;
         return word_start;
       }
-      word_end = end > word_end ? end : word_end;
+      word_end = (word_end & inside) | (end & ~inside);
       store(out, cell.character);
       out[chinese::kCjkBytes] = kTokenEnd;
-      out += chinese::kCjkBytes + static_cast<std::uint32_t>(word_end == at + 1);
+      out += chinese::kCjkBytes + ((word_end - at - 2) >> 31);  // 1 more if the word ends here
     }
     out_ = out;
     return size;
@@ -166,6 +167,7 @@ struct IkSegmenter {
   }
 
   GPUMR_HD char* segment(Text text, void* scratch, char* out) const {
+    chinese::TriePrefetcher prefetcher(text);
     for (const char* at = text.begin(); at < text.end();) {
       const Utf8Char character = decode_valid_utf8(at);
       if ((model.kind(character.code) & (ik::kAlphanumeric | ik::kCjk)) == 0) {
@@ -173,6 +175,7 @@ struct IkSegmenter {
         out += static_cast<int>(is_line_end(*at));
         at += character.bytes;
       } else if (character.code >= 0x80 || !cut_ascii_word(at, text.end(), out)) {
+        prefetcher.reached(model.words, at);
         const ik::Fragment fragment(model, at, text.end(), static_cast<ik::Cell*>(scratch));
         out = ik::ClusterCutter(fragment, out).cut();
       }

@@ -218,8 +218,7 @@ class Fragment {
 
   GPUMR_HD TrieNode unit_child(TrieNode node, std::uint32_t at) const {
     const TrieView trie = model_.units.view();
-    const char* utf8 = reinterpret_cast<const char*>(&cells_[at].character);
-    return trie.child(node, trie.labels[decode_valid_utf8(utf8).code]);
+    return trie.child(node, trie.labels[chinese::decode_cjk(cells_[at].character.utf8)]);
   }
 
   GPUMR_HD std::uint32_t run_length(std::uint32_t start) const {

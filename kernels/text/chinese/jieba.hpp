@@ -9,6 +9,7 @@
 #include "gpumr/kernels/text/chinese/characters.hpp"
 #include "gpumr/kernels/text/chinese/jieba_hmm.hpp"
 #include "gpumr/kernels/text/chinese/word_trie.hpp"
+#include "gpumr/kernels/text/chinese/trie_prefetcher.hpp"
 #include "gpumr/kernels/text/token_text.hpp"
 #include "gpumr/kernels/text/unicode_tables.hpp"
 
@@ -177,7 +178,7 @@ class BlockCutter {
     const TrieView trie = banned.view();
     TrieNode node = trie.root;
     for (std::uint32_t at = 0, word = 0; at < count; ++at, text += chinese::kCjkBytes) {
-      node = trie.child(node, trie.labels[decode_valid_utf8(text).code]);
+      node = trie.child(node, trie.labels[chinese::decode_cjk(text)]);
       if (cells[at].step == 0) continue;
       for (; node.value() != 0 && word < at; ++word) cells[word].step = 1;
       word = at + 1;
@@ -252,9 +253,11 @@ struct JiebaSegmenter {
 
   GPUMR_HD char* segment(Text text, void* scratch, char* out) const {
     jieba::BlockCutter blocks(model, scratch, out + kOutputPerByte * text.size());
+    chinese::TriePrefetcher prefetcher(text);
     for (const char* at = text.begin(); at < text.end();) {
       const Utf8Char character = decode_valid_utf8(at);
       if (jieba::in_block(character.code)) {
+        prefetcher.reached(model.words, at);
         out = blocks.cut(at, text.end(), out);
         continue;
       }

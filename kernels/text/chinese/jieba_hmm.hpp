@@ -74,7 +74,7 @@ struct Hmm {
 
  private:
   GPUMR_HD const States& emission(const char* character) const {
-    return emissions[decode_valid_utf8(character).code - kFirstHan];
+    return emissions[chinese::decode_cjk(character) - kFirstHan];
   }
 };
 

@@ -28,6 +28,9 @@ struct TrieNode {
   GPUMR_HD constexpr std::uint32_t value() const { return bits >> 16 & (kFieldLimit - 1); }
   // Each child lies at this plus its label. No two nodes share one; a leaf's is zero.
   GPUMR_HD constexpr std::uint32_t base() const { return bits >> 40; }
+  GPUMR_HD constexpr TrieNode if_label(std::uint16_t wanted) const {
+    return {bits & -static_cast<std::uint64_t>(label() == wanted)};
+  }
   GPUMR_HD constexpr explicit operator bool() const { return bits != 0; }
 };
 
@@ -38,14 +41,7 @@ struct TrieView {
   TrieNode root;
 
   GPUMR_HD GPUMR_INLINE TrieNode child(TrieNode parent, std::uint16_t label) const {
-    const TrieNode node = nodes[parent.base() + label];
-    return {node.bits & -static_cast<std::uint64_t>(node.label() == label)};
-  }
-  GPUMR_HD GPUMR_INLINE void prefetch([[maybe_unused]] TrieNode parent,
-                                      [[maybe_unused]] std::uint16_t label) const {
-#ifndef __CUDA_ARCH__
-    __builtin_prefetch(nodes + parent.base() + label);
-#endif
+    return nodes[parent.base() + label].if_label(label);
   }
 };
 
@@ -65,15 +61,13 @@ class PairFinder {
  public:
   // The node of the previous character followed by this one.
   GPUMR_HD GPUMR_INLINE TrieNode next(const TrieView& trie, std::uint16_t label) {
-    trie.prefetch(pair_, label);
-    pair_ = trie.child(single_, label);
+    const TrieNode pair = trie.child(single_, label);
     single_ = trie.child(trie.root, label);
-    return pair_;
+    return pair;
   }
 
  private:
   TrieNode single_{};
-  TrieNode pair_{};
 };
 
 }  // namespace gpumr
