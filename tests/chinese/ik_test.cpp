@@ -13,7 +13,7 @@ IkSegmenter ik_with(const std::string& words, const std::string& units = "") {
 TEST(Ik, CutsWithTheBuiltInLists) {
   const IkSegmenter ik = load_ik({});
   EXPECT_EQ(cut(ik, "两国人民，中美关系。\r2001年\n"), "两国人民 中美关系 \n2001年 \n");
-  EXPECT_EQ(cut(ik, "C++ Ａb end. é😀 ta股"), "c++ Ab end. a股 ");
+  EXPECT_EQ(cut(ik, "C++ Ａb end. é😀"), "c++ Ab end. ");
   EXPECT_EQ(cut(ik, ""), "");
 }
 
@@ -24,6 +24,8 @@ TEST(Ik, NumeralsThatAreAWordJoinANumberOnlyAtTheEndOfAPiece) {
   EXPECT_EQ(cut(ik, "20亿人人"), "20亿人 人 ");
   EXPECT_EQ(cut(ik, "1,000元"), "1,000 元 ");
 }
+
+TEST(Ik, LettersInNoChosenCandidateAreLost) { EXPECT_EQ(cut(ik_with("A股"), "ta股"), "a股 "); }
 
 TEST(Ik, UserWordsAddToTheList) {
   EXPECT_EQ(cut(load_ik({}), "鑫龘GPU"), "鑫 龘 gpu ");
@@ -70,10 +72,9 @@ TEST(Ik, AgreesWithThePlainAlgorithmUpToTheClusterLimit) {
 }
 
 TEST(Ik, CutsAClusterEvery128Characters) {
-  // 128 characters are 42 words of three, and two left over.
-  EXPECT_EQ(first_difference(cut(ik_with("哈哈哈"), repeated("哈", 128 * 15'625)),
-                             repeated(repeated("哈哈哈 ", 42) + "哈 哈 ", 15'625)),
-            "");
+  const std::string cluster = repeated("哈", 128);
+  const std::string expected = repeated(PlainIk("哈哈哈\n", "").cut(cluster), 15'625);
+  EXPECT_EQ(first_difference(cut(ik_with("哈哈哈"), repeated(cluster, 15'625)), expected), "");
 }
 
 TEST(Ik, LongRunsStayWhole) {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <deque>
 #include <span>
+#include <utility>
 
 #include "gpumr/host/base/error.hpp"
 
