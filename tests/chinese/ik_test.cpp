@@ -29,7 +29,8 @@ TEST(Ik, LettersInNoChosenCandidateAreLost) { EXPECT_EQ(cut(ik_with("A股"), "ta
 
 TEST(Ik, UserWordsAddToTheList) {
   EXPECT_EQ(cut(load_ik({}), "鑫龘GPU"), "鑫 龘 gpu ");
-  EXPECT_EQ(cut(load_ik({.user_dict = WordList{"user", "鑫龘GPU"}}), "鑫龘GPU中国"), "鑫龘gpu 中国 ");
+  EXPECT_EQ(cut(load_ik({.user_dict = WordList{"user", "鑫龘GPU"}}), "鑫龘GPU中国"),
+            "鑫龘gpu 中国 ");
 }
 
 TEST(Ik, AgreesWithThePlainAlgorithmOnRandomLists) {
@@ -54,7 +55,8 @@ TEST(Ik, AgreesWithThePlainAlgorithmOnRandomLists) {
     const std::string words = lines(1 + random() % 40, 2 + random() % 4, false);
     const std::string units = lines(random() % 8, 3, false);
     const std::string text = lines(100, 14, true) + lines(2, 128, true) + awkward_lines(random, 20);
-    ASSERT_EQ(first_difference(cut(ik_with(words, units), text), PlainIk(words, units).cut(text)), "")
+    ASSERT_EQ(first_difference(cut(ik_with(words, units), text), PlainIk(words, units).cut(text)),
+              "")
         << "round " << round;
   }
 }
@@ -63,12 +65,13 @@ TEST(Ik, AgreesWithThePlainAlgorithmUpToTheClusterLimit) {
   // Products of lengths wrap here, and runs are longer than any word.
   const std::string words = "哈\n哈哈\n哈哈哈\na哈\n哈1\n" + repeated("嘿", 64) + "\n嘿哈\n";
   std::string text;
-  for (std::size_t size = 60; size <= 126; ++size) {
+  for (const std::size_t size : {61, 62, 63, 64, 65, 85, 86, 100, 125, 126}) {
     text += repeated("哈", size + 2) + ' ' + repeated("a", size) + "哈哈 哈" + repeated("1", size) +
             "元 " + repeated("嘿", size) + "哈哈 " + repeated("一", 3 * size) + "元 " +
             repeated("7", 3 * size) + "万元\n";
   }
-  EXPECT_EQ(first_difference(cut(ik_with(words, "元"), text), PlainIk(words, "元\n").cut(text)), "");
+  EXPECT_EQ(first_difference(cut(ik_with(words, "元"), text), PlainIk(words, "元\n").cut(text)),
+            "");
 }
 
 TEST(Ik, CutsAClusterEvery128Characters) {

@@ -4,7 +4,9 @@
 #include <array>
 #include <bit>
 #include <deque>
+#include <functional>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "gpumr/host/base/error.hpp"
@@ -39,13 +41,24 @@ std::uint16_t assign_labels(std::vector<std::uint16_t>& labels, std::vector<Trie
       if (uses[unit]++ == 0 && labels[unit] == 0) fresh.push_back(unit);
     }
   }
-  std::ranges::stable_sort(fresh, [&](char16_t a, char16_t b) { return uses[a] > uses[b]; });
+  std::ranges::sort(fresh, std::greater{},
+                    [&](char16_t unit) { return std::pair(uses[unit], unit); });
   std::uint16_t last = std::ranges::max(labels);
   for (const char16_t unit : fresh) labels[unit] = ++last;
   for (TrieEntry& entry : entries) {
     for (char16_t& unit : entry.word) unit = labels[unit];
   }
   return last;
+}
+
+// Repeats of a word stay in order.
+void sort_by_word(std::vector<TrieEntry>& entries) {
+  std::vector<std::uint32_t> values(entries.size());
+  for (std::uint32_t at = 0; at < entries.size(); ++at)
+    values[at] = std::exchange(entries[at].value, at);
+  std::ranges::sort(entries, {},
+                    [](const TrieEntry& entry) { return std::tie(entry.word, entry.value); });
+  for (TrieEntry& entry : entries) entry.value = values[entry.value];
 }
 
 class Builder {
@@ -151,7 +164,9 @@ class Builder {
     bases_.set(base);
     last_base_ = std::max(last_base_, base);
   }
-  TrieNode node(std::uint32_t slot) const { return slot < nodes_.size() ? nodes_[slot] : TrieNode{}; }
+  TrieNode node(std::uint32_t slot) const {
+    return slot < nodes_.size() ? nodes_[slot] : TrieNode{};
+  }
   void put(std::uint32_t slot, TrieNode node) {
     if (slot >= nodes_.size()) nodes_.resize(slot + 1);
     nodes_[slot] = node;
@@ -176,7 +191,7 @@ WordTrie with_entries(const WordTrie& trie, std::vector<TrieEntry> entries) {
   std::vector<std::uint16_t> labels(trie.labels.begin(), trie.labels.end());
   labels.resize(WordTrie::kUnits);
   const std::uint16_t last_label = assign_labels(labels, entries);
-  std::ranges::stable_sort(entries, {}, &TrieEntry::word);
+  sort_by_word(entries);
   Builder builder(trie);
   builder.add(entries);
   return std::move(builder).finish(std::move(labels), last_label);

@@ -81,12 +81,12 @@ class Parser {
 
   std::uint64_t frequency(std::string_view field) const {
     std::uint64_t value = 0;
-    const char* end = field.data() + field.size();
-    const auto [stop, error] = std::from_chars(field.data(), end, value);
-    if (error != std::errc{} || stop != end || value > kMaxFrequency) {
-      fail(fmt::format("the frequency '{}' is not a whole number from 0 to {}; "
-                       "write WORD [FREQUENCY] [TAG]",
-                       printable(field, kQuotedBytes), kMaxFrequency));
+    const auto [stop, error] = std::from_chars(field.data(), field.data() + field.size(), value);
+    if (error != std::errc{} || stop != field.data() + field.size() || value > kMaxFrequency) {
+      fail(
+          fmt::format("the frequency '{}' is not a whole number from 0 to {}; "
+                      "write WORD [FREQUENCY] [TAG]",
+                      printable(field, kQuotedBytes), kMaxFrequency));
     }
     return value;
   }

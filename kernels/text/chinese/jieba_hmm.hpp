@@ -42,7 +42,7 @@ struct Hmm {
   // Sets each cell's `step` to 1 if a word ends with it, else 0. Scores tie often, so the order of
   // the sums and the winner of each tie are part of the result.
   GPUMR_HD void mark_word_ends(const char* text, Cell* cells, std::uint32_t count) const {
-    enum : unsigned { kBegin, kMiddle, kEnd, kSingle };
+    constexpr unsigned kBegin = 0, kMiddle = 1, kEnd = 2, kSingle = 3;
     const States& first = emission(text);
     States score{start.begin + first.begin, start.middle + first.middle, start.end + first.end,
                  start.single + first.single};
