@@ -6,6 +6,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Settings)
 include(Dependencies)
 include(Cuda)
+include(Unity)
 
 add_subdirectory(host)
 if(GPUMR_BUILD_TESTS)

@@ -1,6 +1,13 @@
 # Options, compiler flags and the include root.
 
-option(GPUMR_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+option(GPUMR_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(GPUMR_BUILD_BENCH "Offer the target gpumr_bench" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(GPUMR_INSTALL "Offer installing and cpack" ${PROJECT_IS_TOP_LEVEL}
+                       "NOT SKBUILD" OFF)
+# A compiler cache does better file by file.
+cmake_dependent_option(GPUMR_UNITY "Compile each folder as one unit" ON
+                       "NOT CMAKE_CXX_COMPILER_LAUNCHER" OFF)
 option(GPUMR_WERROR "Treat warnings as errors" OFF)
 option(GPUMR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(GPUMR_FUZZ "Build the libFuzzer targets, which need Clang" OFF)

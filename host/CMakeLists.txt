@@ -13,3 +13,7 @@ target_link_libraries(gpumr
 foreach(folder base backend cpu input output text spill engine count cli)
   add_subdirectory(${folder})
 endforeach()
+
+if(GPUMR_UNITY)
+  gpumr_compile_by_folder(gpumr)
+endif()
