@@ -15,6 +15,13 @@ option(GPUMR_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+# Inside another project, only what that project links is built.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+  if(NOT CMAKE_CUDA_COMPILER_LOADED)
+    set(GPUMR_CUDA OFF)
+  endif()
+endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -23,9 +30,11 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# Fused multiply-add would change sums from machine to machine. Users' jobs get this option too.
+set(GPUMR_SAME_SUMS $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 # Aggregates are written with only the fields that differ from their defaults.
-add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
+                    ${GPUMR_SAME_SUMS})
 if(GPUMR_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
 endif()

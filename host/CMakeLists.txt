@@ -1,6 +1,7 @@
 add_library(gpumr STATIC)
 add_library(gpumr::gpumr ALIAS gpumr)
 target_compile_features(gpumr PUBLIC cxx_std_20)
+target_compile_options(gpumr INTERFACE ${GPUMR_SAME_SUMS})
 target_include_directories(gpumr
   PUBLIC $<BUILD_INTERFACE:${GPUMR_INCLUDE_DIR}>
   PRIVATE ${GPUMR_HIGHWAY_INCLUDE_DIR} ${GPUMR_XXHASH_INCLUDE_DIR} ${GPUMR_CODECS_INCLUDE_DIRS})

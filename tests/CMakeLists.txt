@@ -28,7 +28,16 @@ function(gpumr_suite name)
   gpumr_test_program(${name}_test ${name}_tests)
 endfunction()
 
-foreach(folder emulator base input output cuda engine text chinese cli)
+# gpumr_pytest(NAME FILE) runs a file of Python tests against this build.
+find_program(GPUMR_PYTEST NAMES pytest pytest-3 REQUIRED)
+function(gpumr_pytest name file)
+  get_filename_component(file ${file} ABSOLUTE)
+  add_test(NAME ${name} COMMAND ${GPUMR_PYTEST} -q ${file})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "GPUMR_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+endfunction()
+
+foreach(folder emulator base input output cuda engine text chinese cli install)
   add_subdirectory(${folder})
 endforeach()
 if(GPUMR_FUZZ)

@@ -1,0 +1,20 @@
+# A user's project. JOB is its source file; GPUMR_URL, if set, is a git repository to fetch.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+if(JOB MATCHES "[.]cu$")
+  enable_language(CUDA)
+  set(library gpumr::cuda)
+else()
+  set(library gpumr::gpumr)
+endif()
+
+if(GPUMR_URL)
+  include(FetchContent)
+  FetchContent_Declare(gpumr GIT_REPOSITORY ${GPUMR_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(gpumr)
+else()
+  find_package(gpumr 0.1 REQUIRED)
+endif()
+
+add_executable(job ${JOB})
+target_link_libraries(job PRIVATE ${library})
