@@ -37,6 +37,7 @@ enum class Records : std::uint8_t {
 struct Position {
   Text file;
   std::uint64_t offset = 0;
+  std::uint32_t file_index = 0;  // in the order of the input
 };
 
 // A stretch of a block that comes from one file. It lasts until the next segment starts.
@@ -61,8 +62,8 @@ GPUMR_HD inline const Segment& segment_at(const Segment* segments, std::size_t c
 enum class Fault : std::uint8_t {
   none,
   key_too_long,
-  rejected,     // the job's `map` called `emit.fail()`
-  bad_counter,  // `emit.count()` of a counter that the job does not declare
+  value_too_long,
+  rejected,  // the job's `map` called `emit.fail()`
   invalid_utf8,
   malformed_json,
 };

@@ -50,7 +50,8 @@ class BlockSource {
 inline Position position_in(std::span<const Segment> segments, std::size_t block_offset,
                             const FileNames& names) {
   const Segment& segment = segment_at(segments.data(), segments.size(), block_offset);
-  return {names[segment.file], segment.file_offset + (block_offset - segment.block_offset)};
+  return {names[segment.file], segment.file_offset + (block_offset - segment.block_offset),
+          segment.file};
 }
 
 }  // namespace gpumr

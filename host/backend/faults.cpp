@@ -11,10 +11,9 @@ std::string cause(Fault fault, std::uint64_t offset) {
     case Fault::key_too_long:
       return fmt::format("a key near byte {} is longer than the limit of {}", offset,
                          readable_size(kMaxKeyBytes));
-    case Fault::bad_counter:
-      return fmt::format(
-          "for the record at byte {}, map adds to a counter that the job's `counters` lacks",
-          offset);
+    case Fault::value_too_long:
+      return fmt::format("a value near byte {} is longer than the limit of {}", offset,
+                         readable_size(kMaxLineBytes));
     case Fault::invalid_utf8:
       return fmt::format(
           "byte {} is not UTF-8; name the file's encoding with --encoding (such as GBK or LATIN1), "

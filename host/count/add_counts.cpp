@@ -7,7 +7,7 @@ namespace gpumr {
 Program add_counts_program(CountsByKey job, const GpuSupport* gpu) {
   // The host parses these records itself, so a GPU saves it only the shuffle.
   constexpr double kBytesPerSecond = 400e6;
-  const AddCounts lowered{{job}};
+  const AddCounts lowered({job});
   Program program{.core_bytes_per_second = kBytesPerSecond};
   program.make_cpu = [=](const BackendSetup& setup) { return cpu::make_backend(lowered, setup); };
   if (gpu != nullptr) {

@@ -33,7 +33,8 @@ Program counting_program(const CountWords& job, const KeyRules& rules, const Gpu
 Counts count_keys(BlockSource& source, KeyRules& rules, const CountPlan& plan,
                   const GpuSupport* gpu, Context& context) {
   rules.start(source.file_names());
-  Shuffle shuffle(counting_program({{plan.job()}}, rules, gpu), plan.setup(source), context);
+  Shuffle shuffle(counting_program(WordCountJob{plan.job()}, rules, gpu), plan.setup(source),
+                  context);
   shuffle.map_all(source, [&] {
     return [&](const Block& block, Mapper& mapper) {
       rules.stitch(block, mapper);
