@@ -46,7 +46,9 @@ struct Stations {
 
   static std::string degrees(int tenths) {
     const int size = std::abs(tenths);
-    return (tenths < 0 ? "-" : "") + std::to_string(size / 10) + '.' + std::to_string(size % 10);
+    std::string text = tenths < 0 ? "-" : "";
+    text += std::to_string(size / 10) + '.';
+    return text + std::to_string(size % 10);
   }
 };
 

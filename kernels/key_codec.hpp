@@ -9,6 +9,7 @@
 #include <string>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "gpumr/kernels/bytes.hpp"
 #include "gpumr/kernels/text.hpp"
@@ -138,7 +139,7 @@ class Decoder {
   template <class T>
   GPUMR_HD T read(bool last) {
     if constexpr (kIsTuple<T>) {
-      return read_tuple(static_cast<T*>(nullptr), last);
+      return read_tuple<T>(std::make_index_sequence<std::tuple_size_v<T>>(), last);
     } else if constexpr (std::is_same_v<T, Text>) {
       return last ? take(rest_.size()) : read_escaped();
     } else if constexpr (codec::Number<T>) {
@@ -157,10 +158,10 @@ class Decoder {
     return taken;
   }
 
-  template <class... Fields>
-  GPUMR_HD std::tuple<Fields...> read_tuple(std::tuple<Fields...>* /*type*/, bool last) {
-    std::size_t left = sizeof...(Fields);
-    return std::tuple<Fields...>{read<Fields>(--left == 0 && last)...};  // braces fix the order
+  template <class Tuple, std::size_t... kAt>
+  GPUMR_HD Tuple read_tuple(std::index_sequence<kAt...> /*fields*/, bool last) {
+    // Braces fix the order of the reads.
+    return Tuple{read<std::tuple_element_t<kAt, Tuple>>(last && kAt + 1 == sizeof...(kAt))...};
   }
 
   GPUMR_HD Text read_escaped() {
