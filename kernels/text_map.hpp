@@ -1,6 +1,7 @@
 // Read-only lookup tables with text keys, built on the host and usable in `map` on any backend.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -24,28 +25,40 @@ class TextSet {
   template <class Texts>
     requires requires(const Texts& texts) { Text(*texts.begin()); }
   explicit TextSet(const Texts& texts) {
-    std::vector<Slot> slots(std::bit_ceil(4 * texts.size() + 1));
+    // A sparse table refuses most texts at the first slot, and a small one can afford to be
+    // sparser.
+    const std::size_t count = texts.size();
+    std::vector<Slot> slots(std::bit_ceil(4 * count + std::min<std::size_t>(12 * count, 1024) + 1));
     std::vector<char> bytes;
     std::size_t index = 0;
     for (const auto& element : texts) {
       const Text text(element);
-      Slot& slot = slots[place(slots.data(), slots.size(), bytes.data(), text)];
+      Slot& slot = slots[place<false>(slots.data(), slots.size(), bytes.data(), text)];
       if (slot.number == 0) {
-        slot = {head_of(text), bytes.size(), static_cast<std::uint32_t>(text.size())};
+        slot = {head_of<false>(text), bytes.size(), static_cast<std::uint32_t>(text.size())};
         bytes.insert(bytes.end(), text.begin(), text.end());
       }
       slot.number = static_cast<std::uint32_t>(++index);
+      longest_ = std::max(longest_, text.size());
     }
     slots_ = std::move(slots);
     bytes_ = std::move(bytes);
   }
 
-  // The place of the text's last occurrence in the container, or Text::npos.
+  GPUMR_HD bool empty() const { return slots_.size() <= 1; }
+
+  // The place of the text's last occurrence in the container, or Text::npos. `kPadded` promises
+  // that 8 bytes past the text can be read, which spares a CPU some branches.
+  template <bool kPadded = false>
   GPUMR_HD GPUMR_INLINE std::size_t index_of(Text text) const {
-    if (slots_.empty()) return Text::npos;
-    return std::size_t{slots_[place(slots_.data(), slots_.size(), bytes_.data(), text)].number} - 1;
+    if (text.size() > longest_ || empty()) return Text::npos;
+    const Slot& slot = slots_[place<kPadded>(slots_.data(), slots_.size(), bytes_.data(), text)];
+    return std::size_t{slot.number} - 1;
   }
-  GPUMR_HD GPUMR_INLINE bool contains(Text text) const { return index_of(text) != Text::npos; }
+  template <bool kPadded = false>
+  GPUMR_HD GPUMR_INLINE bool contains(Text text) const {
+    return index_of<kPadded>(text) != Text::npos;
+  }
 
  private:
   struct Slot {
@@ -55,22 +68,29 @@ class TextSet {
     std::uint32_t number = 0;  // the index plus one; 0 if the slot is free
   };
 
-  // With its size, this tells a text of up to 8 bytes from every other. It reads only the text.
+  // The first 8 bytes, filled up with zeros.
+  template <bool kPadded>
   GPUMR_HD GPUMR_INLINE static std::uint64_t head_of(Text text) {
     const std::size_t size = text.size() < 8 ? text.size() : 8;
+    if (size == 0) return 0;
+    if (kPadded) return load<std::uint64_t>(text.data()) & ~std::uint64_t{0} >> 8 * (8 - size);
     if (size >= 4) {
-      return std::uint64_t{load<std::uint32_t>(text.data())} << 32 |
-             load<std::uint32_t>(text.data() + size - 4);
+      return load<std::uint32_t>(text.data()) |
+             std::uint64_t{load<std::uint32_t>(text.data() + size - 4)} << 8 * (size - 4);
     }
-    return size == 0 ? 0 : text.byte(0) << 16 | text.byte(size / 2) << 8 | text.byte(size - 1);
+    return text.byte(0) | text.byte(size / 2) << 8 * (size / 2) |
+           text.byte(size - 1) << 8 * (size - 1);
   }
 
   // The slot that holds `text`, or the free one where it belongs.
+  template <bool kPadded>
   GPUMR_HD GPUMR_INLINE static std::size_t place(const Slot* slots, std::size_t count,
                                                  const char* bytes, Text text) {
-    const std::uint64_t head = head_of(text);
+    const std::uint64_t head = head_of<kPadded>(text);
     std::uint64_t hash = mix(head, text.size());
-    for (std::size_t at = 8; at < text.size(); at += 8) hash = mix(hash, head_of(text.substr(at)));
+    for (std::size_t at = 8; at < text.size(); at += 8) {
+      hash = mix(hash, head_of<kPadded>(text.substr(at)));
+    }
     for (;; ++hash) {
       const Slot& slot = slots[hash & (count - 1)];
       if (slot.number == 0 || (slot.head == head && slot.size == text.size() &&
@@ -82,6 +102,7 @@ class TextSet {
 
   SideArray<Slot> slots_;
   SideArray<char> bytes_;
+  std::size_t longest_ = 0;
 };
 
 template <class Value>

@@ -56,7 +56,7 @@ WordLists read_word_lists(const KeyOptions& options, Context& context) {
   return {read(options.dict), read(options.user_dict), read(options.quantifiers)};
 }
 
-WordSet read_stop_list(const KeyOptions& options, Context& context) {
+TextSet read_stop_list(const KeyOptions& options, Context& context) {
   if (options.stopwords.empty()) return {};
   const std::string text = read_whole_file(options.stopwords, context);
   const char* const end = text.data() + text.size();

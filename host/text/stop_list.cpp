@@ -1,19 +1,13 @@
 #include "gpumr/host/text/stop_list.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <vector>
 
 #include "gpumr/host/text/unicode_tables.hpp"
-#include "gpumr/kernels/limits.hpp"
 #include "gpumr/kernels/text/fold_case.hpp"
 
 namespace gpumr {
 namespace {
-
-// Most tokens are not stop words, and a sparse table tells so at the first slot.
-constexpr std::size_t kSlotsPerWord = 2;
-constexpr std::size_t kFewestSlots = 2048;
 
 std::vector<char> folded(Text text) {
   FoldCase pass;
@@ -39,23 +33,9 @@ std::vector<Text> words_of(Text list, bool trim) {
 
 }  // namespace
 
-WordSet make_stop_list(std::string_view text, StopListRules rules) {
-  std::vector<char> bytes = rules.fold ? folded(text) : std::vector(text.begin(), text.end());
-  const std::size_t size = bytes.size();
-  bytes.resize(size + kPaddingBytes);
-  const std::vector<Text> words = words_of(Text(bytes.data(), size), rules.trim);
-
-  std::vector<WordSet::Slot> slots(
-      std::bit_ceil(std::max(kFewestSlots, words.size() * kSlotsPerWord)));
-  std::size_t longest = 0;
-  for (const Text word : words) {
-    slots[WordSet::find(slots.data(), slots.size(), bytes.data(), word)] = {
-        .head = WordSet::head_of(word),
-        .offset = static_cast<std::uint32_t>(word.data() - bytes.data()),
-        .size = static_cast<std::uint32_t>(word.size())};
-    longest = std::max(longest, word.size());
-  }
-  return {std::move(slots), std::move(bytes), longest};
+TextSet make_stop_list(std::string_view text, StopListRules rules) {
+  const std::vector<char> bytes = rules.fold ? folded(text) : std::vector(text.begin(), text.end());
+  return TextSet(words_of(Text(bytes.data(), bytes.size()), rules.trim));
 }
 
 }  // namespace gpumr

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "gpumr/kernels/text/word_set.hpp"
+#include "gpumr/kernels/text_map.hpp"
 
 namespace gpumr {
 
@@ -12,7 +12,7 @@ struct StopListRules {
   bool trim = false;  // blanks around a word are not part of it
 };
 
-// One word a line; blank lines are ignored. `text` is under 1 GiB.
-WordSet make_stop_list(std::string_view text, StopListRules rules);
+// One word a line; blank lines are ignored.
+TextSet make_stop_list(std::string_view text, StopListRules rules);
 
 }  // namespace gpumr

@@ -5,16 +5,16 @@
 
 #include "gpumr/kernels/text/split.hpp"
 #include "gpumr/kernels/text/token_text.hpp"
-#include "gpumr/kernels/text/word_set.hpp"
+#include "gpumr/kernels/text_map.hpp"
 
 namespace gpumr {
 
 struct KeepTokens : TokenPass {
-  WordSet stopwords;
+  TextSet stopwords;
   std::size_t min_length = 0;  // in characters; a byte that is not UTF-8 counts as one
 
   GPUMR_HD std::size_t output_per_byte() const { return 2; }
-  GPUMR_HD bool filters() const { return min_length > 0 || stopwords.longest > 0; }
+  GPUMR_HD bool filters() const { return min_length > 0 || !stopwords.empty(); }
 
   template <class Scan>
   GPUMR_HD char* run(Text text, void* /*scratch*/, char* out, Tally& /*tally*/) const {
@@ -42,7 +42,7 @@ struct KeepTokens : TokenPass {
 
  private:
   GPUMR_HD GPUMR_INLINE bool passes(Text token) const {
-    return is_long_enough(token) && !stopwords.contains(token);
+    return is_long_enough(token) && !stopwords.contains<true>(token);
   }
 
   GPUMR_HD GPUMR_INLINE bool is_long_enough(Text token) const {
