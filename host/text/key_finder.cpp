@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "gpumr/host/cpu/scanner.hpp"
 #include "gpumr/host/text/key_plan.hpp"
@@ -23,6 +24,7 @@ class NgramJoiner {
   void forget_line() { held_ = 0; }
 
   void add(Text tokens, const Take& take) {
+    if (n_ == 1) return add_singly(tokens, take);
     const std::uint32_t base = keep_held_tokens();
     joined_.append(tokens);
     lease_.resize(joined_.allocated_bytes());
@@ -40,6 +42,21 @@ class NgramJoiner {
  private:
   static constexpr std::size_t kStepBytes = 4096;
   static constexpr std::size_t kKeptBytes = 8 * kOversizedBytes;
+
+  // Single tokens need neither spaces nor a copy.
+  void add_singly(Text tokens, const Take& take) {
+    std::uint32_t start = 0;
+    for (std::size_t at = 0; at < tokens.size(); at += kStepBytes) {
+      std::size_t count = 0;
+      WideScan::for_each(tokens.substr(at, kStepBytes), IsLineEnd{}, [&](const char* delimiter) {
+        const std::uint32_t end = delimiter - tokens.data();
+        bounds_[2 * count] = std::exchange(start, end + 1);
+        bounds_[2 * count + 1] = end;
+        count += *delimiter == kTokenEnd;
+      });
+      if (count > 0) take({tokens, bounds_.data(), count});
+    }
+  }
 
   std::uint32_t& start_of(std::size_t token) { return starts_[token % starts_.size()]; }
 

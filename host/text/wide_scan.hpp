@@ -20,10 +20,21 @@ namespace gpumr {
 
 class WideScan {
  public:
+  static constexpr bool kHasBits = true;
+
+  template <int kStride, class Test>
+  GPUMR_INLINE static std::uint64_t bits(const char* at, const Test& test) {
+    std::uint64_t hits = 0;
+    for (int lane = 0; lane < kStride; lane += kLanes) {
+      hits |= pack(std::bit_cast<Flags>(test(vector(at + lane)))) << lane;
+    }
+    return hits;
+  }
+
   template <int kStride = kLineStride, class Test>
   GPUMR_INLINE static const char* find(const char* at, const char* end, const Test& test) {
     for (;; at += kStride) {
-      const std::uint64_t hits = test_bytes<kStride>(at, test);
+      const std::uint64_t hits = bits<kStride>(at, test);
       if (hits != 0) return std::min(at + std::countr_zero(hits), end);
       if (end - at <= kStride) return end;
     }
@@ -33,7 +44,7 @@ class WideScan {
   GPUMR_INLINE static std::size_t copy_until(const char* from, const char* end, char* out,
                                              const Test& test, const Map& map = {}) {
     for (const char* at = from;; at += kStride, out += kStride) {
-      const std::uint64_t hits = test_bytes<kStride>(at, test);
+      const std::uint64_t hits = bits<kStride>(at, test);
       for (int lane = 0; lane < kStride; lane += kLanes) store(out + lane, map(vector(at + lane)));
       if (hits != 0) return std::min(at + std::countr_zero(hits), end) - from;
       if (end - at <= kStride) return end - from;
@@ -43,7 +54,7 @@ class WideScan {
   template <class Test, class Visit>
   GPUMR_INLINE static void for_each(Text text, const Test& test, Visit&& visit) {
     for (const char* at = text.begin(); at < text.end(); at += kLineStride) {
-      std::uint64_t hits = test_bytes<kLineStride>(at, test);
+      std::uint64_t hits = bits<kLineStride>(at, test);
       if (text.end() - at < kLineStride) hits &= (std::uint64_t{1} << (text.end() - at)) - 1;
       for (; hits != 0; hits &= hits - 1) visit(at + std::countr_zero(hits));
     }
@@ -80,7 +91,7 @@ class WideScan {
 
   GPUMR_INLINE static Vector vector(const char* at) { return load<Vector>(at); }
 
-  GPUMR_INLINE static std::uint64_t bits_of(Flags flags) {
+  GPUMR_INLINE static std::uint64_t pack(Flags flags) {
 #ifdef __SSE2__
     return static_cast<unsigned>(_mm_movemask_epi8(std::bit_cast<__m128i>(flags)));
 #else
@@ -92,20 +103,11 @@ class WideScan {
 #endif
   }
 
-  template <int kStride, class Test>
-  GPUMR_INLINE static std::uint64_t test_bytes(const char* at, const Test& test) {
-    std::uint64_t hits = 0;
-    for (int lane = 0; lane < kStride; lane += kLanes) {
-      hits |= bits_of(std::bit_cast<Flags>(test(vector(at + lane)))) << lane;
-    }
-    return hits;
-  }
-
   // Whether each of kLineStride bytes may follow the three before it.
   GPUMR_INLINE static bool continues_utf8(const char* at) {
     Vector all = vector(at - kLookBack);
     for (int lane = 0; lane < kLineStride; lane += kLanes) all |= vector(at + lane);
-    if (bits_of(all >= 0x80) == 0) return true;
+    if (pack(all >= 0x80) == 0) return true;
     Flags wrong{};
     for (int lane = 0; lane < kLineStride; lane += kLanes, at += kLanes) {
       const Vector c = vector(at);
@@ -117,7 +119,7 @@ class WideScan {
       wrong |= ((last == 0xE0) & (c <= 0x9F)) | ((last == 0xED) & (c >= 0xA0)) |
                ((last == 0xF0) & (c <= 0x8F)) | ((last == 0xF4) & (c >= 0x90));
     }
-    return bits_of(wrong) == 0;
+    return pack(wrong) == 0;
   }
 };
 

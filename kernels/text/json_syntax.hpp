@@ -59,20 +59,8 @@ GPUMR_HD GPUMR_INLINE char32_t read_hex(const char* at) {
   return valid ? value : kNotHex;
 }
 
-// `at` is a backslash. A lone surrogate gives U+FFFD.
-GPUMR_HD GPUMR_INLINE const char* read_escape(const char* at, char32_t& code) {
-  switch (at[1]) {
-    case '"':
-    case '/':
-    case '\\': code = at[1]; return at + 2;
-    case 'b': code = '\b'; return at + 2;
-    case 'f': code = '\f'; return at + 2;
-    case 'n': code = '\n'; return at + 2;
-    case 'r': code = '\r'; return at + 2;
-    case 't': code = '\t'; return at + 2;
-    case 'u': break;
-    default: return nullptr;
-  }
+// `at` is a \u. A lone surrogate gives U+FFFD.
+GPUMR_HD GPUMR_INLINE const char* read_code(const char* at, char32_t& code) {
   code = read_hex(at + 2);
   if (code == kNotHex) return nullptr;
   at += 6;
@@ -85,6 +73,24 @@ GPUMR_HD GPUMR_INLINE const char* read_escape(const char* at, char32_t& code) {
   }
   code = 0xFFFD;
   return at;
+}
+
+// `at` is a backslash.
+GPUMR_HD GPUMR_INLINE const char* read_escape(const char* at, char32_t& code) {
+  // The usual two come first, since a CPU predicts a jump table badly.
+  code = '\n';
+  if (at[1] == 'n') return at + 2;
+  if (at[1] == 'u') return read_code(at, code);
+  switch (at[1]) {
+    case '"':
+    case '/':
+    case '\\': code = at[1]; return at + 2;
+    case 'b': code = '\b'; return at + 2;
+    case 'f': code = '\f'; return at + 2;
+    case 'r': code = '\r'; return at + 2;
+    case 't': code = '\t'; return at + 2;
+    default: return nullptr;
+  }
 }
 
 struct EndsPlainText {

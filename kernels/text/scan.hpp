@@ -31,6 +31,9 @@ struct SameBytes {
 };
 
 struct ByteScan {
+  // Whether there is also `bits<kStride>(at, test)`, with a bit for each byte that passes.
+  static constexpr bool kHasBits = false;
+
   // The first byte that passes `test`, or `end`.
   template <int kStride = kLineStride, class Test>
   GPUMR_HD static const char* find(const char* at, const char* end, const Test& test) {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "gpumr/kernels/text/scan.hpp"
+#include "gpumr/kernels/text/ascii_words.hpp"
 #include "gpumr/kernels/text/token_text.hpp"
 #include "gpumr/kernels/text/unicode_tables.hpp"
 
@@ -60,6 +60,8 @@ struct UnicodeWords {
     using namespace word_rules;
     if (is_line_end(text[at - 1])) return true;
     if (text.size() - at < kMaxCharBytes) return false;
+    const IsAsciiAlphanumeric in_word;
+    if (in_word(text.byte(at - 1)) && in_word(text.byte(at))) return false;
     const Utf8Char next = decode_utf8(text, at);
     // Invalid text is refused wherever it is cut.
     if (!next.valid()) return !is_continuation(text[at]);
@@ -93,21 +95,25 @@ struct UnicodeWords {
   GPUMR_HD char* segment(Text text, void* /*scratch*/, char* out) const {
     const char* const end = text.end();
     for (const char* at = text.begin();;) {
+      if constexpr (Scan::kHasBits) {
+        for (int done = 1; done > 0 && end - at >= kLineStride; at += done) {
+          done = take_ascii_words<Scan>(at, out);
+        }
+      }
       const char* start = Scan::template find<kWordStride>(at, end, [](auto c) {
         return IsAsciiAlphanumeric{}(c) | (c == '_') | (c >= 0x80) | IsLineEnd{}(c);
       });
       if (start == end) return out;
-      WordSegment found{};
       if (is_line_end(*start)) {
         *out++ = kLineEnd;
         at = start + 1;
         continue;
       }
+      WordSegment found{};
       if (IsAsciiAlphanumeric{}(static_cast<std::uint8_t>(*start))) {
         at = Scan::template find<kWordStride>(start, end,
                                               [](auto c) { return IsAsciiAlphanumeric{}(c) == 0; });
-        found = {at, true};
-        if (at < end && *at != ' ') found = grow(class_at(at - 1).word_break(), found, end);
+        found = grow(class_at(at - 1).word_break(), {at, true}, end);
       } else {
         start = segment_start(at, start);
         found = segment_from(start, end);
@@ -137,13 +143,6 @@ struct UnicodeWords {
 
  private:
   static constexpr std::size_t kMaxCharBytes = 4;
-
-  struct IsAsciiAlphanumeric {
-    template <class Bytes>
-    GPUMR_HD GPUMR_INLINE auto operator()(Bytes c) const {
-      return (Bytes((c | 0x20) - 'a') < 26) | (Bytes(c - '0') < 10);
-    }
-  };
 
   GPUMR_HD GPUMR_INLINE CharClass class_at(const char* at) const {
     return tables.char_class(decode_valid_utf8(at).code);

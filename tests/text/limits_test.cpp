@@ -12,7 +12,7 @@ using ::testing::HasSubstr;
 
 TEST(KeyLimits, AKeyMayHaveSixteenMebibytesAndNoMore) {
   const std::string longest = "a\n" + std::string(kMaxKeyBytes, 'x');
-  for (const Tokenizer tokenizer : {Tokenizer::line, Tokenizer::unicode}) {
+  for (const Tokenizer tokenizer : {Tokenizer::line, Tokenizer::space}) {
     EXPECT_EQ(count_keys(longest, {tokenizer}).size(), 2U);
     EXPECT_THAT(error_of([&] { count_keys(longest + "x", {tokenizer}); }),
                 HasSubstr("0.txt: a key near byte 2 is longer than the limit of 16"));

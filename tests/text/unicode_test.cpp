@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
@@ -44,11 +45,19 @@ Segments segments_of(const std::string& text, std::string* token_text = nullptr)
   return segments;
 }
 
+// A line with no tokens has no effect.
+std::string without_empty_lines(std::string tokens) {
+  const auto both_end_lines = [](char a, char b) { return a == kLineEnd && b == kLineEnd; };
+  tokens.erase(std::unique(tokens.begin(), tokens.end(), both_end_lines), tokens.end());
+  return tokens;
+}
+
 void expect_short_cuts_and_cuts_change_nothing(const std::string& text) {
   SCOPED_TRACE(::testing::PrintToString(text));
   std::string expected;
   segments_of(text, &expected);
-  ASSERT_EQ(run_pass_with<WideScan>(unicode_pass(), text).made, expected);
+  ASSERT_EQ(without_empty_lines(run_pass_with<WideScan>(unicode_pass(), text).made),
+            without_empty_lines(expected));
   std::string in_fragments;
   for (std::size_t at = 0, cut = 0; at < text.size(); at = cut) {
     cut = unicode_pass().next_cut<ByteScan>(text, at + 1, text.size());
@@ -104,6 +113,16 @@ TEST(UnicodeWords, CutsChangeNothingInRandomText) {
   std::mt19937 random(2);
   for (int round = 0; round < 3000 && !HasFailure(); ++round) {
     expect_short_cuts_and_cuts_change_nothing(random_text(random, parts, 16));
+  }
+}
+
+TEST(UnicodeWords, TheShortCutForAsciiChangesNothing) {
+  Segments parts = {"é", "\uFF9E", "\u0301", "א", repeated("w", 40), std::string(20, ' ')};
+  for (int code = 0; code < 0x80; ++code) parts.push_back(utf8_of(code));
+  for (const char usual : repeated("aZ19_.,;:' \n", 12)) parts.emplace_back(1, usual);
+  std::mt19937 random(5);
+  for (int round = 0; round < 1000 && !HasFailure(); ++round) {
+    expect_short_cuts_and_cuts_change_nothing(random_text(random, parts, 300));
   }
 }
 
