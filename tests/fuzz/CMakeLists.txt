@@ -8,3 +8,7 @@ function(gpumr_fuzzer name)
 endfunction()
 
 gpumr_fuzzer(blocks ../input/block_check.cpp)
+
+find_package(ICU REQUIRED COMPONENTS uc)
+gpumr_fuzzer(json ../text/reference.cpp)
+target_link_libraries(fuzz_json PRIVATE ICU::uc nlohmann_json::nlohmann_json)

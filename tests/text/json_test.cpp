@@ -57,7 +57,7 @@ TEST(JsonField, AgreesWithAnotherParserOnRandomAndDamagedRecords) {
     const JsonVerdict verdict = reference_json_field(line, path);
     std::string expected = verdict.valid ? "skipped" : "malformed";
     ++kinds[verdict.text ? "text" : expected];
-    if (verdict.text) expected = *verdict.text + (verdict.text->ends_with('\n') ? "" : "\n");
+    if (verdict.text) expected = verdict.lines();
     ASSERT_EQ(field_of(line, path), expected) << line << " at " << path;
   }
   for (const char* kind : {"text", "skipped", "malformed"}) EXPECT_GT(kinds[kind], 200) << kind;

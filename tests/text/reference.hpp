@@ -18,6 +18,9 @@ std::size_t icu_valid_bytes(const std::string& text);
 struct JsonVerdict {
   bool valid = false;
   std::optional<std::string> text;
+
+  // The text with its last line ended, or nothing.
+  std::string lines() const { return !text ? "" : text->ends_with('\n') ? *text : *text + '\n'; }
 };
 // nlohmann-json refuses lone surrogates and numbers too large for a double.
 JsonVerdict reference_json_field(const std::string& line, const std::string& path);
