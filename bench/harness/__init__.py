@@ -1,0 +1,1 @@
+"""Times programs, compares their outputs and reports against the targets."""
