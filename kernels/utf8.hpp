@@ -19,6 +19,13 @@ struct Utf8Char {
 
 GPUMR_HD constexpr bool is_continuation(char c) { return (c & 0xC0) == 0x80; }
 
+// Where the character that holds byte `at` starts, if the text is valid there.
+GPUMR_HD constexpr std::size_t character_start(Text text, std::size_t at) {
+  std::size_t start = at;
+  while (start > 0 && at - start < 3 && is_continuation(text[start])) --start;
+  return start;
+}
+
 // The character at `at`. Overlong forms, surrogates and sequences cut short are invalid.
 GPUMR_HD constexpr Utf8Char decode_utf8(Text text, std::size_t at) {
   constexpr Utf8Char kBad{Utf8Char::kInvalid, 1};

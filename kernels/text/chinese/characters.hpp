@@ -27,8 +27,7 @@ GPUMR_HD constexpr bool is_alphanumeric(char32_t code) { return is_letter(code) 
 GPUMR_HD constexpr Utf8Char character_before(Text text, std::size_t at) {
   constexpr Utf8Char kNone{Utf8Char::kInvalid, 1};
   if (at == 0) return kNone;
-  std::size_t start = at - 1;
-  while (start > 0 && at - start < 4 && is_continuation(text[start])) --start;
+  const std::size_t start = character_start(text, at - 1);
   const Utf8Char found = decode_utf8(text.substr(0, at), start);
   return start + found.bytes == at ? found : kNone;
 }
