@@ -18,9 +18,9 @@
 
 namespace gpumr {
 
-class WideScan {
+class WideScan : public LoneScan {
  public:
-  static constexpr bool kHasBits = true;
+  static constexpr bool kHasVectors = true;
 
   template <int kStride, class Test>
   GPUMR_INLINE static std::uint64_t bits(const char* at, const Test& test) {
@@ -29,6 +29,13 @@ class WideScan {
       hits |= pack(std::bit_cast<Flags>(test(vector(at + lane)))) << lane;
     }
     return hits;
+  }
+
+  template <class Test>
+  GPUMR_INLINE static std::uint64_t bits_before(const char* at, const char* end, const Test& test) {
+    const std::ptrdiff_t left = end - at;
+    const std::uint64_t all = -static_cast<std::uint64_t>(left >= kLineStride);
+    return bits<kLineStride>(at, test) & (all | ((std::uint64_t{1} << (left & 63)) - 1));
   }
 
   template <int kStride = kLineStride, class Test>
@@ -54,8 +61,7 @@ class WideScan {
   template <class Test, class Visit>
   GPUMR_INLINE static void for_each(Text text, const Test& test, Visit&& visit) {
     for (const char* at = text.begin(); at < text.end(); at += kLineStride) {
-      std::uint64_t hits = bits<kLineStride>(at, test);
-      if (text.end() - at < kLineStride) hits &= (std::uint64_t{1} << (text.end() - at)) - 1;
+      std::uint64_t hits = bits_before(at, text.end(), test);
       for (; hits != 0; hits &= hits - 1) visit(at + std::countr_zero(hits));
     }
   }

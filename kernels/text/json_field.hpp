@@ -10,18 +10,22 @@
 
 namespace gpumr {
 
+inline constexpr std::size_t kJsonLevelsPerWord = 64;
+
 // The open arrays and objects, a bit each. Only those beyond the innermost 64 go to memory.
+template <class Scan>
 class JsonNesting {
  public:
-  static constexpr std::size_t kWordBits = 64;
-
   GPUMR_HD explicit JsonNesting(void* scratch) : outer_(static_cast<std::uint64_t*>(scratch)) {}
 
   GPUMR_HD std::size_t depth() const { return depth_; }
   GPUMR_HD bool in_object() const { return (inner_ & 1) != 0; }
   GPUMR_HD char closer() const { return in_object() ? '}' : ']'; }
   GPUMR_HD void open(bool object) {
-    if (at_word_end()) *outer_++ = inner_;
+    if (at_word_end()) {
+      Scan::sync();
+      *outer_++ = inner_;
+    }
     inner_ = inner_ << 1 | static_cast<std::uint64_t>(object);
     ++depth_;
   }
@@ -31,7 +35,7 @@ class JsonNesting {
   }
 
  private:
-  GPUMR_HD bool at_word_end() const { return depth_ != 0 && depth_ % kWordBits == 0; }
+  GPUMR_HD bool at_word_end() const { return depth_ != 0 && depth_ % kJsonLevelsPerWord == 0; }
 
   std::uint64_t* outer_;
   std::uint64_t inner_ = 0;
@@ -128,7 +132,7 @@ class JsonRecordReader {
 
   const JsonPath& path_;
   const char* end_;
-  JsonNesting nesting_;
+  JsonNesting<Scan> nesting_;
   std::size_t path_depth_ = 0;  // how many of the open values are objects on the way to the field
   char* out_;
   char* text_end_;
@@ -141,7 +145,7 @@ struct JsonField : LinePass {
 
   GPUMR_HD std::size_t output_per_byte() const { return 1; }
   GPUMR_HD static std::size_t scratch_bytes(std::size_t text_bytes) {
-    return text_bytes / JsonNesting::kWordBits * sizeof(std::uint64_t);
+    return text_bytes / kJsonLevelsPerWord * sizeof(std::uint64_t);
   }
 
   template <class Scan>
@@ -172,6 +176,7 @@ struct JsonField : LinePass {
         if (not_utf8 < line_end) not_utf8 = Scan::find_invalid_utf8(line_end, end);
       } else if (record.field() == Field::text) {
         tally.count(LineKind::with_json_field);
+        Scan::sync();
         out = end_last_line(out, record.text_end());
       } else {
         tally.count(LineKind::without_json_field);

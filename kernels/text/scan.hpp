@@ -1,9 +1,10 @@
 // The loops over bytes that passes are made of.
 //
-// A pass is a template on its Scan: ByteScan on a GPU, where each thread walks a short fragment,
-// and WideScan (host/text/wide_scan.hpp) on a CPU. The tests and maps that it hands to them take
-// either one unsigned byte or a vector of them, so they use `|` and `&` where `||` and `&&` would
-// be usual. `kStride` is the number of bytes that a CPU should look at in one step.
+// A pass is a template on its Scan: WideScan (host/text/wide_scan.hpp) on a CPU; on a GPU, ByteScan
+// where one thread walks a short fragment and WarpScan (cuda/text/warp_scan.cuh) where a warp
+// shares a long one. The tests and maps that it hands to them take either one unsigned byte or a
+// vector of them, so they use `|` and `&` where `||` and `&&` would be usual. `kStride` is the
+// number of bytes that a CPU should look at in one step.
 #pragma once
 
 #include <cstddef>
@@ -15,6 +16,15 @@ namespace gpumr {
 
 inline constexpr int kWordStride = 16;
 inline constexpr int kLineStride = 64;
+
+// The place of the lowest bit set, in `bits` that are not zero.
+GPUMR_HD GPUMR_INLINE int lowest_bit(std::uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffsll(static_cast<long long>(bits)) - 1;
+#else
+  return __builtin_ctzll(bits);
+#endif
+}
 
 struct IsLineEnd {
   template <class Bytes>
@@ -30,9 +40,33 @@ struct SameBytes {
   }
 };
 
-struct ByteScan {
-  // Whether there is also `bits<kStride>(at, test)`, with a bit for each byte that passes.
-  static constexpr bool kHasBits = false;
+// What the scans that one thread runs have in common.
+struct LoneScan {
+  // The first number from `from` for which `holds`, or `limit`.
+  template <class Predicate>
+  GPUMR_HD static std::size_t first_where(std::size_t from, std::size_t limit,
+                                          const Predicate& holds) {
+    while (from < limit && !holds(from)) ++from;
+    return from;
+  }
+
+  // Comes between reading memory and overwriting it, unless another call to the scan does.
+  GPUMR_HD static void sync() {}
+};
+
+struct ByteScan : LoneScan {
+  // Whether there is also `bits<kStride>(at, test)`, which is as cheap as testing a few bytes.
+  static constexpr bool kHasVectors = false;
+
+  // A bit for each of the next kLineStride bytes that lies before `end` and passes `test`.
+  template <class Test>
+  GPUMR_HD static std::uint64_t bits_before(const char* at, const char* end, const Test& test) {
+    std::uint64_t hits = 0;
+    for (int bit = 0; bit < kLineStride && at + bit < end; ++bit) {
+      if (test(static_cast<std::uint8_t>(at[bit]))) hits |= std::uint64_t{1} << bit;
+    }
+    return hits;
+  }
 
   // The first byte that passes `test`, or `end`.
   template <int kStride = kLineStride, class Test>

@@ -20,8 +20,8 @@ struct Segmenting {
 
   template <class Scan>
   GPUMR_HD std::size_t next_cut(Text text, std::size_t from, std::size_t limit) const {
-    while (from < limit && !segmenter.is_cut(text, from)) ++from;
-    return from;
+    return Scan::first_where(from, limit,
+                             [&](std::size_t at) { return segmenter.is_cut(text, at); });
   }
 
   template <class Scan>

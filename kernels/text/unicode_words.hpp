@@ -95,7 +95,7 @@ struct UnicodeWords {
   GPUMR_HD char* segment(Text text, void* /*scratch*/, char* out) const {
     const char* const end = text.end();
     for (const char* at = text.begin();;) {
-      if constexpr (Scan::kHasBits) {
+      if constexpr (Scan::kHasVectors) {
         for (int done = 1; done > 0 && end - at >= kLineStride; at += done) {
           done = take_ascii_words<Scan>(at, out);
         }
