@@ -10,12 +10,10 @@ namespace {
 
 // Roughly what a core counts in a second, sorting included.
 constexpr double kWordBytesPerSecond = 450e6;
-constexpr double kPassBytesPerSecond = 120e6;
 
 Program counting_program(const CountWords& job, const KeyRules& rules, const GpuSupport* gpu) {
   const KeyRules* passes = rules.plain_words() ? nullptr : &rules;
-  Program program{.core_bytes_per_second =
-                      passes != nullptr ? kPassBytesPerSecond : kWordBytesPerSecond};
+  Program program{.core_bytes_per_second = kWordBytesPerSecond / rules.relative_cost()};
   program.make_cpu = [job, passes](const BackendSetup& setup) {
     if (passes == nullptr) return cpu::make_backend(job, setup);
     return cpu::make_backend(job, setup, [passes] { return passes->make_finder(); });

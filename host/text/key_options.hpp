@@ -8,10 +8,11 @@ namespace gpumr {
 
 inline constexpr int kMaxNgram = 16;
 
-enum class Tokenizer : std::uint8_t { whitespace, space, line, unicode, ik, jieba };
+// `unnamed` is `whitespace`, except that it leaves picked fields as one key.
+enum class Tokenizer : std::uint8_t { whitespace, space, line, unicode, ik, jieba, unnamed };
 
 struct KeyOptions {
-  Tokenizer tokenizer = Tokenizer::whitespace;
+  Tokenizer tokenizer = Tokenizer::unnamed;
   std::string fields;     // such as "1,5-7"
   std::string delimiter;  // one character, or a backslash and t
   std::string dict;

@@ -24,8 +24,8 @@ bool segments(Tokenizer tokenizer) {
 
 // The picked fields are one key, unless a tokenizer is named to split them.
 Tokenizer tokenizer_of(const KeyOptions& options) {
-  const bool one_key = !options.fields.empty() && options.tokenizer == Tokenizer::whitespace;
-  return one_key ? Tokenizer::line : options.tokenizer;
+  if (options.tokenizer != Tokenizer::unnamed) return options.tokenizer;
+  return options.fields.empty() ? Tokenizer::whitespace : Tokenizer::line;
 }
 
 void check(const KeyOptions& options) {
@@ -37,7 +37,7 @@ void check(const KeyOptions& options) {
           fmt::format("--ngram must be from 1 to {}", kMaxNgram));
   require(options.ngram == 1 || tokenizer != Tokenizer::line,
           "--ngram finds nothing where a line is one key, as with --tokenizer line or --fields; "
-          "name a tokenizer that splits it, such as --tokenizer unicode");
+          "name a tokenizer that splits it, such as --tokenizer whitespace");
   require(options.min_length >= 0, "--min-length cannot be negative");
   require(options.delimiter.empty() || !options.fields.empty(), "--delimiter needs --fields");
   require(options.dict.empty() || is_chinese(tokenizer), "--dict needs --tokenizer ik or jieba");
@@ -97,6 +97,7 @@ bool is_unicode_cut(Text text, std::size_t at) {
 // Returns how the text that the passes so far make falls into tokens.
 Split add_tokenizer(const KeyOptions& options, Context& context, KeyPlan& plan) {
   switch (tokenizer_of(options)) {
+    case Tokenizer::unnamed:
     case Tokenizer::whitespace:
       if (plan.passes.empty()) plan.cut_rule = kCutAtWords;
       plan.records = Records::words;
@@ -113,7 +114,31 @@ Split add_tokenizer(const KeyOptions& options, Context& context, KeyPlan& plan) 
                        JiebaSegmenter::is_cut, plan);
 }
 
+// Fitted to whole runs on 64 MB of English, and on 40 MB of Chinese for its segmenters.
+double cost_of(const JsonField& /*pass*/) { return 0.25; }
+double cost_of(const ValidLines& /*pass*/) { return 0.1; }
+double cost_of(const PickFields& /*pass*/) { return 0.25; }
+double cost_of(const Segmenting<UnicodeWords>& /*pass*/) { return 0.4; }
+double cost_of(const Segmenting<IkSegmenter>& /*pass*/) { return 2; }
+double cost_of(const Segmenting<JiebaSegmenter>& /*pass*/) { return 2; }
+double cost_of(const FoldCase& /*pass*/) { return 0.15; }
+double cost_of(const KeepTokens& pass) { return pass.filters() ? 0.7 : 0.5; }
+constexpr double kNgramCountingCost = 1.8;
+constexpr double kFieldCountingCost = 0.15;
+
 }  // namespace
+
+double relative_cost(const KeyPlan& plan) {
+  double counting = plan.ngram > 1 ? kNgramCountingCost : 1;
+  double rewriting = 0;
+  for (const Pass& pass : plan.passes) {
+    rewriting += std::visit([](const auto& one) { return cost_of(one); }, pass);
+    if (std::holds_alternative<PickFields>(pass) && plan.records == Records::lines) {
+      counting = kFieldCountingCost;
+    }
+  }
+  return counting + rewriting;
+}
 
 KeyPlan make_key_plan(const KeyOptions& options, Context& context) {
   check(options);

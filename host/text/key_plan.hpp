@@ -34,6 +34,9 @@ struct KeyPlan {
   CutRule cut_rule;
 };
 
+// Roughly how long a core takes to count by this plan, where Hadoop's words take 1.
+double relative_cost(const KeyPlan& plan);
+
 // Loads the word lists. Throws UsageError for options that make no sense together.
 KeyPlan make_key_plan(const KeyOptions& options, Context& context);
 

@@ -49,6 +49,8 @@ bool KeyRules::plain_words() const {
 
 CutRule KeyRules::cut_rule() const { return plan().cut_rule; }
 
+double KeyRules::relative_cost() const { return gpumr::relative_cost(plan()); }
+
 void KeyRules::start(const FileNames& names) {
   state_->names = &names;
   const auto json = std::ranges::find_if(names, is_named_json_lines);
@@ -71,9 +73,12 @@ void KeyRules::finish() const {
   const std::uint64_t passed_over = lines(LineKind::without_json_field) + lines(LineKind::invalid);
   if (!field.empty() && lines(LineKind::with_json_field) == 0 && passed_over > 0) {
     throw Error(fmt::format(
-        "{}{}: no record has a string field \"{}\" ({} without it, {} invalid); check --json-field",
+        "{}{}: no record has a string field \"{}\" ({} without it, {} invalid); {}",
         printable(file_names().front()), file_names().size() > 1 ? " and the other inputs" : "",
-        field, lines(LineKind::without_json_field), lines(LineKind::invalid)));
+        field, lines(LineKind::without_json_field), lines(LineKind::invalid),
+        field.find('.') == std::string::npos
+            ? "check --json-field"
+            : "in --json-field a dot steps into an object, and '\\.' is a dot within a name"));
   }
   const auto report = [&](LineKind kind, const char* counter, const char* unit,
                           const std::string& reason) {

@@ -23,6 +23,8 @@ class KeyRules {
   // Whether the keys are Hadoop's words as they stand, so that the bare word scanner will do.
   bool plain_words() const;
   CutRule cut_rule() const;
+  // Roughly how long a core takes to count these keys, where Hadoop's words take 1.
+  double relative_cost() const;
 
   // Names the input's files for messages, and notices JSON Lines read as plain text. Call it before
   // any block is mapped; `names` must outlive the job.

@@ -80,14 +80,18 @@ PickFields parse_fields(std::string_view list, std::string_view delimiter) {
 JsonPath parse_json_path(std::string_view path) {
   std::vector<char> bytes;
   std::vector<std::uint32_t> bounds{0};
-  for (const std::string_view name : split_at('.', path)) {
-    if (name.empty()) {
+  const std::vector<std::string_view> names = split_at('.', path);
+  for (const std::string_view& name : names) {
+    bytes.insert(bytes.end(), name.begin(), name.end());
+    if (name.ends_with('\\') && &name != &names.back()) {
+      bytes.back() = '.';
+    } else if (bytes.size() > bounds.back()) {
+      bounds.push_back(bytes.size());
+    } else {
       throw UsageError(fmt::format(
           "--json-field \"{}\": give a name, or names joined by dots, such as text or meta.url",
           printable(path, 200)));
     }
-    bytes.insert(bytes.end(), name.begin(), name.end());
-    bounds.push_back(bytes.size());
   }
   return {std::move(bytes), std::move(bounds)};
 }

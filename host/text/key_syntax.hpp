@@ -11,7 +11,7 @@ namespace gpumr {
 // `list` is such as "1,5-7" or "3-". An empty `delimiter` splits at blanks.
 PickFields parse_fields(std::string_view list, std::string_view delimiter);
 
-// Names joined by dots.
+// Names joined by dots. A dot after a backslash is part of a name.
 JsonPath parse_json_path(std::string_view path);
 
 }  // namespace gpumr

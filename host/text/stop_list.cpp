@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "gpumr/host/text/list_blanks.hpp"
 #include "gpumr/host/text/unicode_tables.hpp"
 #include "gpumr/kernels/text/fold_case.hpp"
 
@@ -18,15 +19,34 @@ std::vector<char> folded(Text text) {
   return bytes;
 }
 
+template <class IsBlank>
+Text trimmed(Text word, const IsBlank& is_blank) {
+  std::size_t begin = word.size();
+  std::size_t end = 0;
+  for (std::size_t at = 0; at < word.size();) {
+    const Utf8Char next = decode_utf8(word, at);
+    if (!is_blank(next.code)) {
+      begin = std::min(begin, at);
+      end = at + next.bytes;
+    }
+    at += next.bytes;
+  }
+  return word.substr(0, end).substr(begin);
+}
+
 std::vector<Text> words_of(Text list, bool trim) {
   std::vector<Text> words;
   for (const char* line = list.begin(); line < list.end();) {
-    const char* end = std::find_if(line, list.end(), is_line_end);
-    const char* const next = end + 1;
-    while (trim && line < end && is_space(*line)) ++line;
-    while (trim && line < end && is_space(end[-1])) --end;
-    if (line < end) words.emplace_back(line, end - line);
-    line = next;
+    const char* const end = std::find_if(line, list.end(), is_line_end);
+    Text word(line, end - line);
+    line = end + 1;
+    if (trim) {
+      word = trimmed(word, [](char32_t code) { return code <= ' ' && is_space(code); });
+      // Other blanks can be part of a token, or all of it, so the word counts both ways.
+      const Text bare = trimmed(word, is_list_blank);
+      if (!bare.empty() && bare.size() < word.size()) words.push_back(bare);
+    }
+    if (!word.empty()) words.push_back(word);
   }
   return words;
 }

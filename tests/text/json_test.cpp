@@ -77,6 +77,13 @@ TEST(JsonField, TheLastOfEqualNamesCounts) {
   EXPECT_EQ(field_of(R"({"m":{"u":"a"},"m":{"v":{"u":"b"}}})", "m.u"), "skipped");
 }
 
+TEST(JsonField, ABackslashKeepsADotInTheName) {
+  const std::string record = R"({"log.level":"flat","log":{"level":"nested","a.":"dot"}})";
+  EXPECT_EQ(field_of(record, "log.level"), "nested\n");
+  EXPECT_EQ(field_of(record, R"(log\.level)"), "flat\n");
+  EXPECT_EQ(field_of(record, R"(log.a\.)"), "dot\n");
+}
+
 TEST(JsonField, RefusesWhatIsNotOneObject) {
   for (const char* line : {"[]", "5", "\"text\"", "{}{}", "{} x", "{\"a\":NaN}", "{\"a\":01}",
                            "{\"a\":1,}", "{\"a\":[1,]}", "{\"a\":[}", "{", "{\"text\":[\"a\"]}"}) {

@@ -74,9 +74,10 @@ Strings tokens_of(std::string line, const KeyOptions& options) {
       picked.push_back(fields[std::stoul(number) - 1]);
     }
     line = joined_by_spaces(picked.begin(), picked.end());
-    if (options.tokenizer == Tokenizer::whitespace) return {line};
+    if (options.tokenizer == Tokenizer::unnamed) return {line};
   }
   switch (options.tokenizer) {
+    case Tokenizer::unnamed:
     case Tokenizer::whitespace: return pieces_of(line, " \t\f", false);
     case Tokenizer::space: return pieces_of(line, " ", true);
     case Tokenizer::unicode: return icu_words(line);

@@ -6,14 +6,13 @@
 #include <charconv>
 
 #include "gpumr/host/base/error.hpp"
+#include "gpumr/host/text/list_blanks.hpp"
 #include "gpumr/kernels/text/chinese/characters.hpp"
 #include "gpumr/kernels/text/chinese/word_trie.hpp"
 
 namespace gpumr::chinese {
 namespace {
 
-constexpr char32_t kByteOrderMark = 0xFEFF;
-constexpr char32_t kIdeographicSpace = 0x3000;
 constexpr std::size_t kQuotedBytes = 60;
 
 bool is_tag(std::string_view field) {
@@ -49,8 +48,7 @@ class Parser {
     for (bool in_field = false; at_ < text.size() && !is_line_end(text[at_]);) {
       const Utf8Char next = decode_utf8(text, at_);
       if (!next.valid() || next.code == 0) fail("not UTF-8 text; save the list as UTF-8");
-      const bool blank =
-          next.code <= ' ' || next.code == kIdeographicSpace || next.code == kByteOrderMark;
+      const bool blank = is_list_blank(next.code);
       if (!blank) {
         if (!in_field) fields_.emplace_back(text.data() + at_, 0);
         fields_.back() = {fields_.back().data(), fields_.back().size() + next.bytes};
