@@ -57,20 +57,25 @@ class Bench:
     def wordcount(self, *arguments: object) -> Command:
         return [self.build / "gpumr", "wordcount", *arguments, "-o", self.output]
 
-    def at_least(self, name: str, value: float, bound: float, unit: str = "x") -> None:
-        self._add_target(name, value, bound, True, unit)
+    def at_least(
+        self, name: str, value: float, bound: float, unit: str = "x", why: str = ""
+    ) -> None:
+        """States a target. `why` explains a value of NaN, unless a program failed or the name
+        starts with "GPU" and there is none."""
+        self.results.targets.append(Target(name, value, bound, True, unit, self._why(name, why)))
 
-    def at_most(self, name: str, value: float, bound: float, unit: str = "x") -> None:
-        self._add_target(name, value, bound, False, unit)
+    def at_most(
+        self, name: str, value: float, bound: float, unit: str = "x", why: str = ""
+    ) -> None:
+        self.results.targets.append(Target(name, value, bound, False, unit, self._why(name, why)))
 
     def note(self, text: str) -> None:
         self.results.notes.append(text)
 
-    def _add_target(self, name: str, value: float, bound: float, at_least: bool, unit: str) -> None:
-        """The name of a target that needs a GPU starts with "GPU"."""
-        no_gpu = self.machine.no_gpu if name.startswith("GPU") else ""
-        problem = (no_gpu or "a program failed") if math.isnan(value) else ""
-        self.results.targets.append(Target(name, value, bound, at_least, unit, problem))
+    def _why(self, name: str, given: str) -> str:
+        return (
+            (self.machine.no_gpu if name.startswith("GPU") else "") or given or "a program failed"
+        )
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from bench.harness.report import number, size
 from bench.harness.results import Results, Timing
 
 _OURS, _THEIRS = "#1a7f37", "#9aa4af"
-_STYLE = {"font.size": 10, "svg.fonttype": "none", "svg.hashsalt": "gpumr"}
 
 
 def _draw_bars(axes: Axes, title: str, timings: list[Timing]) -> None:
@@ -42,7 +41,7 @@ def draw(all_results: list[Results], path: Path) -> None:
         raise SystemExit("bench: nothing to draw; run the suites `words` and `keys` first")
     machine = all_results[0].machine
     heights = [len(timings) for _, timings in panels]
-    with mpl.rc_context(_STYLE):
+    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "gpumr"}):
         inches = (7.5, 0.3 + 0.24 * sum(heights) + 0.36 * len(panels))
         figure = Figure(figsize=inches, layout="constrained")
         grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)

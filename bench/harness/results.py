@@ -43,12 +43,12 @@ class Target:
     bound: float
     at_least: bool
     unit: str
-    problem: str  # why the value is NaN
+    why_unmeasured: str  # if the value is NaN
 
     @property
     def verdict(self) -> str:
         if math.isnan(self.value):
-            return f"not measured: {self.problem}"
+            return f"not measured: {self.why_unmeasured}"
         met = self.value >= self.bound if self.at_least else self.value <= self.bound
         return "met" if met else "MISSED"
 

@@ -27,7 +27,12 @@ def run(bench: Bench) -> None:
         tight.seconds / free.seconds,
         2,
     )
-    bench.at_least(f"In {mib} MiB: speed over DuckDB's", duckdb.seconds / tight.seconds, 3)
+    bench.at_least(
+        f"In {mib} MiB: speed over DuckDB's",
+        duckdb.seconds / tight.seconds,
+        3,
+        why=duckdb.problem and "DuckDB does not finish",
+    )
     if duckdb.problem:
         peers.duckdb(case, peers.ngrams(2))
 
