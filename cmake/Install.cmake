@@ -32,7 +32,8 @@ endfunction()
 gpumr_install_generated(man ${CMAKE_INSTALL_MANDIR}/man1 gpumr.1)
 gpumr_install_generated(bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions gpumr)
 gpumr_install_generated(zsh ${CMAKE_INSTALL_DATADIR}/zsh/site-functions _gpumr)
-install(FILES LICENSE THIRD_PARTY_NOTICES.md TYPE DOC)
+install(FILES LICENSE THIRD_PARTY_NOTICES.md host/text/chinese/jieba-license.txt TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
 
 # The libraries, for find_package(gpumr).
 install(TARGETS gpumr)

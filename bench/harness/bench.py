@@ -57,6 +57,10 @@ class Bench:
     def wordcount(self, *arguments: object) -> Command:
         return [self.build / "gpumr", "wordcount", *arguments, "-o", self.output]
 
+    def streaming(self, text: Corpus, mapper: str, reducer: str) -> Command:
+        job = ["-input", text, "-output", self.output, "-mapper", mapper, "-reducer", reducer]
+        return [self.build / "gpumr", "streaming", *job]
+
     def at_least(
         self, name: str, value: float, bound: float, unit: str = "x", why: str = ""
     ) -> None:

@@ -30,11 +30,6 @@ def merge(bench: Bench, counts: Corpus) -> Command:
     return [bench.build / "gpumr", "merge", counts, bench.output]
 
 
-def streaming(bench: Bench, text: Corpus) -> Command:
-    files = ["-input", text, "-output", bench.output]
-    return [bench.build / "gpumr", "streaming", *files, "-mapper", "cat", "-reducer", "cat"]
-
-
 JOBS = [
     *(count(kind, 2 * GB) for kind in ("zipf", "code", "logs", "hot", "hot-long")),
     *(count(kind, GB) for kind in ("urls", "sorted", "distinct")),
@@ -51,7 +46,7 @@ JOBS = [
     count("chinese", GB // 2, "--tokenizer ik"),
     count("chinese", GB // 2, "--tokenizer jieba"),
     Job("merge", "counts", GB // 2, merge),
-    Job("streaming with cat", "urls", GB, streaming),
+    Job("streaming with cat", "urls", GB, lambda bench, text: bench.streaming(text, "cat", "cat")),
 ]
 
 

@@ -43,11 +43,21 @@ def test_no_library_is_loaded_from_the_working_folder(tmp_path):
         ("bash-completion/completions/gpumr", "--reducers"),
         ("zsh/site-functions/_gpumr", "#compdef gpumr"),
         ("doc/gpumr/LICENSE", "Apache License"),
-        ("doc/gpumr/THIRD_PARTY_NOTICES.md", "Sun Junyi"),
+        ("doc/gpumr/THIRD_PARTY_NOTICES.md", "Unicode, Inc."),
+        ("doc/gpumr/jieba-license.txt", "Sun Junyi"),
+        ("doc/gpumr/docs/tokenizers.md", "--ngram"),
+        ("doc/gpumr/examples/word_count.cpp", "run_main"),
     ],
 )
 def test_documents_are_included(unpacked, name, text):
     assert text in (unpacked / "share" / name).read_text()
+
+
+def test_every_library_that_ships_has_a_notice(unpacked):
+    notices = (unpacked / "share/doc/gpumr/THIRD_PARTY_NOTICES.md").read_text()
+    shipped = {path.name.partition(".")[0] for path in unpacked.glob("lib*/**/*.so*")}
+    assert "libzstd" in shipped
+    assert [name for name in shipped if name not in notices] == []
 
 
 def test_a_cxx_project_needs_no_other_package(unpacked, tmp_path):
