@@ -18,11 +18,12 @@ from tempfile import TemporaryDirectory
 SOURCE = Path(__file__).resolve().parents[1]
 
 
-def clang_arguments(command: str, file: str) -> list[str]:
+def clang_arguments(command: str, file: str, build: str) -> list[str]:
     words = shlex.split(command)
     if not file.endswith(".cu"):
         return [word for word in words if word != "-Werror"]  # GCC's options may be unknown
-    toolkit = Path(words[0]).resolve().parents[1]
+    cache = Path(build, "CMakeCache.txt").read_text()
+    toolkit = re.findall(r"^CUDAToolkit_BIN_DIR:PATH=(.*)/bin$", cache, re.MULTILINE)[0]
     joined = shlex.split(re.sub("-isystem[ =]", "-isystem", command))
     return [
         *["clang++", "-x", "cuda", "-std=c++20", "--cuda-host-only", "-nocudalib"],
@@ -44,7 +45,7 @@ def main(build: str, *paths: str) -> int:
     left = {SOURCE / name for name in names if name.endswith((".cpp", ".cu"))}
     entries = json.loads(Path(build, "compile_commands.json").read_text())
     for entry in entries:
-        entry["arguments"] = clang_arguments(entry.pop("command"), entry["file"])
+        entry["arguments"] = clang_arguments(entry.pop("command"), entry["file"], build)
     # A .cu file is read as CUDA where there is nvcc, and otherwise as the emulator's C++.
     entries.sort(key=lambda entry: not entry["file"].endswith(".cu"))
     units = {}
