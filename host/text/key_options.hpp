@@ -25,6 +25,8 @@ struct KeyOptions {
   bool skip_invalid = false;
   int ngram = 1;
   int min_length = 0;
+  // The input is one share of a cluster's job, so others may hold the records with the JSON field.
+  bool partial = false;
 };
 
 }  // namespace gpumr

@@ -71,7 +71,11 @@ void KeyRules::finish() const {
   const auto lines = [&](LineKind kind) { return state_->lines[static_cast<int>(kind)].load(); };
   const std::string field = printable(state_->options.json_field, 200);
   const std::uint64_t passed_over = lines(LineKind::without_json_field) + lines(LineKind::invalid);
-  if (!field.empty() && lines(LineKind::with_json_field) == 0 && passed_over > 0) {
+  if (state_->options.partial) {
+    context().record([&](Report& totals) {
+      totals.counters["records_with_field"] += lines(LineKind::with_json_field);
+    });
+  } else if (!field.empty() && lines(LineKind::with_json_field) == 0 && passed_over > 0) {
     throw Error(fmt::format(
         "{}{}: no record has a string field \"{}\" ({} without it, {} invalid); {}",
         printable(file_names().front()), file_names().size() > 1 ? " and the other inputs" : "",
