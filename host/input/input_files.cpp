@@ -40,7 +40,8 @@ std::string real_folder(const std::string& path) {
 
 class Finder {
  public:
-  explicit Finder(Context& context) : context_(context) {
+  Finder(Context& context, bool enters_subfolders)
+      : context_(context), enters_subfolders_(enters_subfolders) {
     if (context.options().output != "-") output_ = status_of(context.options().output);
   }
 
@@ -119,7 +120,7 @@ class Finder {
     if (!status && errno != ELOOP) throw_broken_link(path);
     if (status && S_ISREG(status->st_mode)) return add_file(path, *status);
     if (status && S_ISDIR(status->st_mode) && !leads_back(path)) {
-      if (!skips_output(path, *status)) add_folder(path);
+      if (enters_subfolders_ && !skips_output(path, *status)) add_folder(path);
     } else if (skipped_++ == 0) {
       first_skipped_ = path;
     }
@@ -136,6 +137,7 @@ class Finder {
   }
 
   Context& context_;
+  bool enters_subfolders_;
   std::optional<FileStatus> output_;
   std::vector<InputFile> files_;
   std::vector<FileStatus> pipes_;
@@ -146,9 +148,9 @@ class Finder {
 
 }  // namespace
 
-std::vector<InputFile> find_input_files(Context& context) {
+std::vector<InputFile> find_input_files(Context& context, bool enters_subfolders) {
   check_encoding(context.options().encoding);
-  Finder finder(context);
+  Finder finder(context, enters_subfolders);
   for (const std::string& path : context.options().inputs) finder.add_argument(path);
   std::vector<InputFile> files = finder.finish();
   if (files.size() <= kSampledFiles) {

@@ -25,7 +25,7 @@ struct InputFile {
 // the output folder. Throws, before any work, for a path that is missing or is a URL, and for an
 // unknown encoding. Sets the report's `input_files` and the progress's `total_input_bytes`, which
 // is an estimate where files are too many to look at each.
-std::vector<InputFile> find_input_files(Context& context);
+std::vector<InputFile> find_input_files(Context& context, bool enters_subfolders = true);
 
 // The bytes of a regular file, looked up if not yet known; nothing for a pipe.
 std::optional<std::uint64_t> stored_size(const InputFile& file);
