@@ -11,7 +11,7 @@ target_link_libraries(gpumr
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # One folder a concern. Each adds its sources to `gpumr`.
-foreach(folder base backend cpu input output text spill engine count cli api)
+foreach(folder base backend cpu input output text spill engine count streaming cli api)
   add_subdirectory(${folder})
 endforeach()
 

@@ -6,6 +6,7 @@
 #include "gpumr/host/cli/help.hpp"
 #include "gpumr/host/cli/info_command.hpp"
 #include "gpumr/host/cli/process.hpp"
+#include "gpumr/host/streaming/streaming_command.hpp"
 
 namespace gpumr::cli {
 namespace {
@@ -50,7 +51,8 @@ Command generate_command(const std::vector<Command>& commands) {
 }  // namespace
 
 int run_program(std::span<const std::string> words, const GpuSupport* gpu) {
-  std::vector<Command> commands{wordcount_command(gpu), merge_command(gpu), info_command(gpu)};
+  std::vector<Command> commands{wordcount_command(gpu), merge_command(gpu),
+                                streaming::streaming_command(gpu), info_command(gpu)};
   commands.push_back(generate_command(commands));
   for (const Command& command : commands) {
     if (!words.empty() && words[0] == short_name(command))
