@@ -75,7 +75,7 @@ class Shuffle::State {
     if (store_.empty()) return backend.finish(filter);
     const Merger& merger = gpu_ ? gpu_merger_ : cpu_merger_;
     if (gpu_) {
-      store_.add(*backend.finish({}), true, merger);
+      store_.add(*backend.finish({}), true);
     } else {
       backend.relieve();
     }
@@ -135,8 +135,8 @@ class Shuffle::State {
                          .file_names = setup_.file_names,
                          .expected_bytes = setup_.expected_bytes.value_or(0),
                          .filtered = setup_.filtered,
-                         .spill = [this, &merger, spills_to_memory](const Ranges& ranges) {
-                           store_.add(ranges, spills_to_memory, merger);
+                         .spill = [this, spills_to_memory](const Ranges& ranges) {
+                           store_.add(ranges, spills_to_memory);
                          }});
     merger = {std::bind_front(&Backend::merge, backend.get()), merge_bytes};
     return backend;
@@ -268,10 +268,9 @@ std::unique_ptr<Ranges> Shuffle::finish(CountFilter filter) {
 
 std::unique_ptr<Ranges> move_to_disk(std::unique_ptr<Ranges> ranges, Context& context) {
   const auto store = std::make_shared<RunStore>(context);
-  const Merger one_run{.range_bytes = kCpuMergeBytes};
-  store->add(*ranges, false, one_run);
+  store->add(*ranges, false);
   ranges.reset();
-  return keep_alive(store->merged(one_run), store);
+  return keep_alive(store->merged({.range_bytes = kCpuMergeBytes}), store);
 }
 
 }  // namespace gpumr

@@ -1,1 +1,2 @@
-target_sources(gpumr PRIVATE frame.cpp run_store.cpp scratch_file.cpp stored_run.cpp)
+target_sources(gpumr PRIVATE
+  frame.cpp merged_runs.cpp run_store.cpp scratch_file.cpp spool.cpp stored_run.cpp)

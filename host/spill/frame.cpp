@@ -15,9 +15,10 @@ constexpr std::size_t kMostVarintBytes = 10;
 
 struct Header {
   std::uint64_t checksum;  // of all that follows it
+  std::uint32_t bytes;     // as stored, with the header
+  std::uint32_t coded_bytes;
   std::uint32_t records;
   std::uint32_t key_bytes;
-  std::uint64_t coded_bytes;
 };
 
 GPUMR_INLINE char* put_varint(std::uint64_t number, char* out) {
@@ -76,16 +77,19 @@ void encode_frame(RunView records, Buffer<char>& scratch, Buffer<char>& out) {
   const std::size_t bytes =
       sizeof(Header) +
       LZ4_compress_fast(scratch.data(), frame + sizeof(Header), coded_bytes, bound, kAcceleration);
-  store(frame, Header{0, static_cast<std::uint32_t>(records.size),
-                      static_cast<std::uint32_t>(records.key_bytes()),
-                      static_cast<std::uint64_t>(coded_bytes)});
+  store(frame, Header{0, static_cast<std::uint32_t>(bytes), static_cast<std::uint32_t>(coded_bytes),
+                      static_cast<std::uint32_t>(records.size),
+                      static_cast<std::uint32_t>(records.key_bytes())});
   store(frame, checksum(frame, bytes));
   out.resize(start + bytes);
 }
 
-bool decode_frame(std::string_view frame, Buffer<char>& scratch, Run& run) {
-  if (frame.size() < sizeof(Header)) return false;
-  const auto header = load<Header>(frame.data());
+bool take_frame(std::string_view& frames, Buffer<char>& scratch, Run& run) {
+  if (frames.size() < sizeof(Header)) return false;
+  const auto header = load<Header>(frames.data());
+  if (header.bytes < sizeof(Header) || header.bytes > frames.size()) return false;
+  const std::string_view frame = frames.substr(0, header.bytes);
+  frames.remove_prefix(header.bytes);
   if (header.checksum != checksum(frame.data(), frame.size())) return false;
   scratch.resize(header.coded_bytes);
   const int coded_bytes = static_cast<int>(header.coded_bytes);

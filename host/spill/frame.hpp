@@ -11,7 +11,8 @@ namespace gpumr {
 // Appends the frame to `out`.
 void encode_frame(RunView records, Buffer<char>& scratch, Buffer<char>& out);
 
-// Appends the records to `run`, whose `value_bytes` is set. False if the frame is damaged.
-[[nodiscard]] bool decode_frame(std::string_view frame, Buffer<char>& scratch, Run& run);
+// Removes the first of `frames`, and appends its records to `run`, whose `value_bytes` is set.
+// False if the frame is damaged.
+[[nodiscard]] bool take_frame(std::string_view& frames, Buffer<char>& scratch, Run& run);
 
 }  // namespace gpumr

@@ -1,70 +1,63 @@
-// A sorted run that has left its backend: frames, in memory or in a scratch file, and their index.
+// A sorted run that has left its backend: its frames and an index of them, both spooled, so that it
+// holds almost no memory whatever its size.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <functional>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "gpumr/host/backend/ranges.hpp"
-#include "gpumr/host/base/context.hpp"
-#include "gpumr/host/base/file.hpp"
+#include "gpumr/host/spill/spool.hpp"
 
 namespace gpumr {
 
 class StoredRun {
  public:
-  struct Frame {
-    std::string lower;               // above the keys of earlier frames, and not above its own
-    const char* resident = nullptr;  // or else it is at `offset` in the file
-    std::uint64_t offset = 0;
-    std::uint32_t stored_bytes = 0;
-    std::uint32_t bytes = 0;  // decoded
-  };
-  struct Scratch {
-    Buffer<char> stored;
-    Buffer<char> coded;
-  };
-  // The one file of a job's runs, opened when first needed. One run is written at a time.
-  struct Disk {
-    File file;
-    std::uint64_t end = 0;
+  struct FrameSize {
+    std::uint32_t stored_bytes;
+    std::uint32_t bytes;  // decoded
   };
 
-  // With `may_stay_resident`, frames stay in memory while half the budget is free.
-  StoredRun(const Ranges& ranges, std::size_t frame_bytes, bool may_stay_resident, Disk& disk,
-            Context& context);
-  StoredRun(const StoredRun&) = delete;
-  StoredRun& operator=(const StoredRun&) = delete;
-  // Gives its part of the file back to the file system.
-  ~StoredRun();
+  // Goes through the index in order.
+  class Cursor {
+   public:
+    Cursor(const StoredRun& run, Spool::Scratch& scratch);
 
-  const std::deque<Frame>& frames() const { return frames_; }
-  std::uint64_t bytes() const { return bytes_; }
-  std::size_t largest_frame_bytes() const { return largest_frame_bytes_; }
-  std::size_t index_bytes() const { return index_.bytes(); }
+    bool at_end() const { return at_ == entries_.size(); }
+    // Above the keys of earlier frames, and not above this one's.
+    Text lower() const { return entries_.view().key(at_); }
+    FrameSize size() const { return entries_.view().value<FrameSize>(at_); }
+    // Where the frame starts, or the last one ends.
+    std::uint64_t offset() const { return offset_; }
+    void advance();
 
-  // Appends frames to `decoded`, and says where in it the records from `low` up to `high` are.
-  std::pair<std::size_t, std::size_t> read(Text low, std::optional<Text> high, Scratch& scratch,
-                                           Run& decoded) const;
+   private:
+    void load_page();
+
+    const StoredRun& run_;
+    Spool::Scratch& scratch_;
+    Run entries_;
+    std::size_t at_ = 0;
+    std::size_t next_page_ = 0;
+    std::uint64_t offset_ = 0;
+  };
+
+  StoredRun(const Ranges& ranges, std::size_t frame_bytes, bool may_stay_resident,
+            Spool::Disk& disk);
+
+  const Spool& frames() const { return frames_; }
+  std::size_t value_bytes() const { return value_bytes_; }
+  // The most memory that a Cursor holds.
+  std::size_t cursor_bytes() const { return cursor_bytes_; }
 
  private:
-  struct Encoded;
-  void keep(Encoded& encoded, bool resident, Context& context);
+  void add_page(Run& entries);
 
-  Disk& disk_;
-  std::uint64_t disk_begin_;
-  std::uint64_t disk_bytes_ = 0;
-  std::deque<Frame> frames_;
-  std::vector<Buffer<char>> resident_;
-  std::uint64_t bytes_ = 0;
-  std::size_t largest_frame_bytes_ = 0;
+  Spool frames_;
+  Spool index_;  // frames too, called pages; a record is a frame's lower bound and its FrameSize
+  std::vector<std::uint64_t> page_offsets_{0};
   std::size_t value_bytes_ = 0;
-  Lease index_;
-  Lease resident_lease_;
+  std::size_t cursor_bytes_ = 0;
 };
 
 }  // namespace gpumr
