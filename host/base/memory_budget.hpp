@@ -47,6 +47,8 @@ class MemoryBudget {
   static constexpr std::size_t kDecoderShare = 3;     // all decoders' windows
   static constexpr std::size_t kLongRecordShare = 8;  // records longer than a block; copies follow
   static constexpr std::size_t kBufferShare = 8;      // all blocks being read, pinned or not
+  // The most for one key. Sorting, spilling and merging each hold a few copies of it.
+  static constexpr std::size_t kKeyShare = 32;
 
   explicit MemoryBudget(std::size_t limit_bytes) : limit_(limit_bytes) {}
 

@@ -152,6 +152,9 @@ void LongKeys::send(std::size_t index) {
 }
 
 void LongKeys::add_oversized(std::uint64_t hash, Text key, const char* value) {
+  constexpr std::size_t kMostAddedBytes = 16;  // by the engine, to sort by count
+  collector_.setup().context->memory().require(
+      std::max(key.size(), kMostAddedBytes) - kMostAddedBytes, MemoryBudget::kKeyShare, "a key");
   const auto log_record = [&](Shard& shard) {
     const std::size_t bytes = kSizeBytes + key.size() + ops_.value_bytes;
     return pack(key, value, ops_.value_bytes, shard.log.extend(bytes, collector_.pool()));

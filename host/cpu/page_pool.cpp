@@ -1,5 +1,7 @@
 #include "gpumr/host/cpu/page_pool.hpp"
 
+#include <malloc.h>
+
 #include <cstdint>
 
 namespace gpumr::cpu {
@@ -44,6 +46,8 @@ void PagePool::give_back(char* page, std::size_t bytes) {
   if (bytes > kPageBytes) {
     oversized_.erase(page);
     set_resident(resident_bytes() - bytes);
+    // malloc keeps what is freed for the thread that had it, which is rarely the next to need it.
+    if ((untrimmed_bytes_ += bytes) > resident_bytes() / 16 + kHugePageBytes) trim_heap();
   } else {
     free_.push_back(page);
   }
@@ -53,10 +57,16 @@ void PagePool::clear() {
   const std::scoped_lock lock(mutex_);
   regions_.clear();
   free_.clear();
-  oversized_.clear();
+  if (!std::exchange(oversized_, {}).empty()) untrimmed_bytes_ = 1;
+  if (untrimmed_bytes_ > 0) trim_heap();
   fresh_ = fresh_end_ = nullptr;
   taken_bytes_ = 0;
   set_resident(0);
+}
+
+void PagePool::trim_heap() {
+  malloc_trim(0);
+  untrimmed_bytes_ = 0;
 }
 
 void PagePool::set_resident(std::size_t bytes) {

@@ -33,6 +33,7 @@ class PagePool {
 
  private:
   void set_resident(std::size_t bytes);
+  void trim_heap();
 
   std::mutex mutex_;
   std::vector<Buffer<char>> regions_;
@@ -40,6 +41,7 @@ class PagePool {
   char* fresh_end_ = nullptr;
   std::vector<char*> free_;
   std::unordered_map<char*, Buffer<char>> oversized_;
+  std::size_t untrimmed_bytes_ = 0;  // of those, freed since trim_heap()
   std::atomic<std::size_t> resident_bytes_ = 0;
   std::atomic<std::size_t> taken_bytes_ = 0;
   Lease lease_;

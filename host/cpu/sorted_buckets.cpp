@@ -203,11 +203,17 @@ std::unique_ptr<Ranges> sort_into_buckets(std::vector<LogPage> pages, PagePool& 
   std::vector<Dealer> dealers;
   dealers.reserve(context.threads());
   while (dealers.size() < context.threads()) dealers.emplace_back(splitters, extent_bytes, pool);
-  context.for_each(pages.size(), [&](std::size_t at, unsigned worker) {
+  const auto deal = [&](std::size_t at, unsigned worker) {
     Dealer& dealer = dealers[worker];
     dealer.deal(partitioner.prefixed(pages[at], dealer.scratch), ops.value_bytes);
     pool.give_back(pages[at].data, pages[at].capacity);
-  });
+  };
+  // Dealing makes copies of a page, so the very large ones are dealt one at a time.
+  const auto large = std::ranges::stable_partition(
+      pages, [](const LogPage& page) { return page.bytes <= 2 * kBucketBytes; });
+  const std::size_t usual = pages.size() - large.size();
+  context.for_each(usual, deal);
+  for (std::size_t at = usual; at < pages.size(); ++at) deal(at, 0);
 
   std::vector<std::vector<Extent>> buckets(splitters.buckets());
   for (Dealer& dealer : dealers) dealer.hand_over(buckets);

@@ -95,14 +95,18 @@ class RecordReader {
   }
 
   void check_length(std::size_t length) const {
-    if (length <= rule_.max_record_bytes && length <= storage_->memory.share_bytes()) return;
+    // A record with a key's limit is a key.
+    const std::size_t share = rule_.max_record_bytes == kMaxKeyBytes
+                                  ? MemoryBudget::kKeyShare
+                                  : MemoryBudget::kLongRecordShare;
+    if (length <= std::min(rule_.max_record_bytes, context_.memory().limit() / share)) return;
     const std::string what = fmt::format("{}: the {} at byte {}", printable(where_.file.view()),
                                          rule_.record_name, where_.offset);
     if (length > rule_.max_record_bytes) {
       throw Error(fmt::format("{} is longer than the limit of {}; check that the file is text",
                               what, readable_size(rule_.max_record_bytes)));
     }
-    context_.memory().require(length, MemoryBudget::kLongRecordShare, what);
+    context_.memory().require(length, share, what);
   }
 
   ByteStream& in_;
