@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <new>
+#include <system_error>
 
 #include "gpumr/host/cli/help.hpp"
 
@@ -85,6 +86,10 @@ int run_command(const Command& command, std::span<const std::string> words) noex
   } catch (const std::exception& error) {
     // A signal also reaches child processes, whose failure may come first.
     if (received_signal != 0) return complain("interrupted", kSignalled + received_signal);
+    const auto* system = dynamic_cast<const std::system_error*>(&error);
+    if (system != nullptr && system->code() == std::errc::resource_unavailable_try_again) {
+      return complain("the system will start no more threads; lower --threads", kFailure);
+    }
     return complain(error.what(), kFailure);
   }
 }

@@ -66,9 +66,16 @@ Report run_job(const Options& options, const std::function<void(Context&)>& work
     context.rethrow_failure();
     throw;
   }
-  Report report = context.finish();
-  stats.write(report);
-  if (options.progress) print_summary(report);
+  // The output is committed. Whoever ran a merge again after a failure would count its input twice.
+  Report report;
+  try {
+    report = context.finish();
+    stats.write(report);
+    if (options.progress) print_summary(report);
+  } catch (const std::exception& error) {
+    report.notices.push_back(std::string("the result is complete, but its report is not: ") +
+                             error.what());
+  }
   return report;
 }
 
