@@ -46,7 +46,8 @@ OptionGroup result_options(ResultOptions& results, Options& options) {
               "Keep this many of the most frequent keys, in order of count"),
        number("min-count", results.min_count, 0, kMaxCount,
               "Drop keys that are counted less often"),
-       choice("sort", results.sort, {"key", "count"}, "The order within each part (default key)"),
+       choice("sort", results.sort, {"key", "count"},
+              "The order within each part (default key, or count with --top)"),
        flag("chart", results.chart, "Draw the --top keys as a bar chart"), reducers_option(options),
        choice("partitioner", results.partitioner, {"hash", "alphabet", "range"},
               "Share keys among the parts by Hadoop's hash (default), by first letter (4 parts), "

@@ -75,7 +75,7 @@ FormatRecords chart_format(const Counts& counts, Context& context) {
       std::string row = fmt::format("{}{:{}}  {:>{}} ", label.text, "",
                                     label_columns - label.columns, records.value(at), digits);
       const auto scaled = static_cast<__uint128_t>(records.value(at)) * bar_columns * 8 / most;
-      auto eighths = std::max<std::size_t>(static_cast<std::size_t>(scaled), 1);
+      auto eighths = std::max<std::size_t>(scaled, records.value(at) > 0 ? 1 : 0);
       for (; eighths > 8; eighths -= 8) row += kEighths.back();
       lines.append(row + kEighths.at(eighths) + '\n');
     }

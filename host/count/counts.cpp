@@ -59,14 +59,16 @@ Counts CountPlan::finish(Shuffle& shuffle) const {
                   [least = results_.min_count, lead = counts.lead_bytes()](
                       std::size_t /*range*/, Run& run) { apply_min_count(least, lead, run); });
   const bool by_range = results_.partitioner == Partitioner::range;
+  const bool by_count =
+      results_.sort == SortOrder::usual ? results_.top != 0 : results_.sort == SortOrder::count;
   if (results_.top != 0) {
     counts = keep_top(std::move(counts));
-    if (reducers_ == 1) return counts;
+    if (reducers_ == 1 && by_count) return counts;
     counts = sort_by_key(std::move(counts), job(), by_range ? 1 : reducers_, context_);
   }
   if (by_range && reducers_ > 1) counts = split_evenly(std::move(counts), reducers_, context_);
-  if (results_.top == 0 && results_.sort == SortOrder::key) return counts;
-  return sort_by_count(std::move(counts), context_);
+  if (by_count) counts = sort_by_count(std::move(counts), context_);
+  return counts;
 }
 
 // Only the records that may still be among the top go on to the second sort.

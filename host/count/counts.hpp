@@ -11,11 +11,12 @@
 namespace gpumr {
 
 enum class Partitioner : std::uint8_t { hash, alphabet, range };
-enum class SortOrder : std::uint8_t { key, count };
+// `usual` is by count with `top`, and otherwise by key.
+enum class SortOrder : std::uint8_t { key, count, usual };
 
 struct ResultOptions {
   Partitioner partitioner = Partitioner::hash;
-  SortOrder sort = SortOrder::key;
+  SortOrder sort = SortOrder::usual;
   std::uint64_t top = 0;  // 0 for all
   std::uint64_t min_count = 0;
   bool chart = false;

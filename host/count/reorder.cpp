@@ -1,6 +1,8 @@
 #include "gpumr/host/count/reorder.hpp"
 
+#include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <vector>
 
 #include "gpumr/host/backend/range_reader.hpp"
@@ -17,9 +19,11 @@ std::unique_ptr<Ranges> reshuffle(std::unique_ptr<Ranges> source, CountsByKey jo
                                   Context& context, Rekey&& rekey) {
   const MemoryBudget& budget = context.memory();
   if (budget.available() < budget.limit() / 2) source = move_to_disk(std::move(source), context);
-  const unsigned workers = static_cast<unsigned>(
-      std::min<std::size_t>(ranges_at_once(*source, context), source->size() / 4 + 1));
-  Lease work(context.memory(), workers * kRangeWorkFactor * source->largest_range_bytes());
+  // Most of what is free is left to the new shuffle.
+  const std::size_t worker_bytes = kRangeWorkFactor * source->largest_range_bytes() + 1;
+  const auto workers = static_cast<unsigned>(std::clamp<std::size_t>(
+      std::min(budget.available() / 2 / worker_bytes, source->size() / 4), 1, context.threads()));
+  Lease work(context.memory(), workers * worker_bytes);
   Shuffle shuffle(add_counts_program(job, nullptr),
                   {.partitions = partitions, .expected_bytes = 1, .secondary = true}, context);
   std::atomic<std::size_t> next = 0;
@@ -93,15 +97,22 @@ Counts keep_first(Counts counts, std::uint64_t records, Context& context) {
 
 Counts split_evenly(Counts counts, int partitions, Context& context) {
   const auto before = number_ranges(*counts.ranges, UINT64_MAX, context);
+  // From the last key to the first, so that they can move within their buffer.
   const auto add_prefixes = [before, partitions](std::size_t range, Run& run) {
     const PartitionPrefix prefix(partitions);
-    const Run bare = std::exchange(run, {});
-    const RunView records = bare.view();
-    run.keys.reserve(records.key_bytes() + records.size * prefix.size());
-    for (std::size_t at = 0; at < records.size; ++at) {
-      const __uint128_t scaled = static_cast<__uint128_t>(before[range] + at) * partitions;
-      prefix.write(static_cast<int>(scaled / before.back()), run.keys.extend(prefix.size()));
-      run.append(records.key(at), records.value_data(at));
+    run.keys.extend(run.size() * prefix.size());
+    int part = partitions;
+    std::uint64_t first_of_part = before.back();
+    for (std::size_t at = run.size(); at-- > 0;) {
+      if (const __uint128_t rank = before[range] + at; rank < first_of_part) {
+        part = static_cast<int>(rank * partitions / before.back());
+        first_of_part = (__uint128_t{before.back()} * part + partitions - 1) / partitions;
+      }
+      const Text key = run.view().key(at);
+      char* const out = run.keys.data() + run.offsets[at] + at * prefix.size();
+      std::memmove(out + prefix.size(), key.data(), key.size());
+      prefix.write(part, out);
+      run.offsets[at + 1] += static_cast<std::uint32_t>((at + 1) * prefix.size());
     }
   };
   return {edit_ranges(std::move(counts.ranges), add_prefixes), partitions};
