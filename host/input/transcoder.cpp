@@ -19,12 +19,12 @@ struct CloseConverter {
 };
 using Converter = std::unique_ptr<void, CloseConverter>;
 
+// Null if iconv knows no such encoding, which it also says when it cannot load its module.
 Converter open_converter(const std::string& encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) != -1) return Converter(converter);
   if (errno != EINVAL) throw SystemError(encoding, "load the encoding", errno);
-  throw UsageError(
-      fmt::format("--encoding: {} is unknown; `iconv -l` lists the names", printable(encoding)));
+  return nullptr;
 }
 
 class Transcoder final : public ByteReader {
@@ -33,7 +33,12 @@ class Transcoder final : public ByteReader {
       : converter_(open_converter(encoding)),
         encoding_(encoding),
         in_(std::move(in)),
-        name_(std::move(name)) {}
+        name_(std::move(name)) {
+    if (converter_) return;
+    throw Error(fmt::format(
+        "{}: iconv cannot load {}; the C library's gconv modules are missing, or memory is short",
+        printable(name_), printable(encoding)));
+  }
 
   std::size_t read(std::span<char> into) override {
     if (spare_.empty()) {
@@ -86,7 +91,9 @@ class Transcoder final : public ByteReader {
 }  // namespace
 
 void check_encoding(const std::string& encoding) {
-  if (!encoding.empty()) open_converter(encoding);
+  if (encoding.empty() || open_converter(encoding)) return;
+  throw UsageError(
+      fmt::format("--encoding: {} is unknown; `iconv -l` lists the names", printable(encoding)));
 }
 
 std::unique_ptr<ByteReader> make_transcoder(const std::string& encoding, ByteStream in,

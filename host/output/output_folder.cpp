@@ -51,10 +51,10 @@ class PartFile final : public PartWriter {
   std::uint64_t sent_ = 0;
 };
 
-// These two return 0 or an errno. Where a file system lacks renameat2's flags, as NFS does, plain
-// renames stand in; these too refuse to replace anything but an empty folder.
+// NFS, for one, lacks renameat2's flags.
 bool lacks_flag(int cause) { return cause == EINVAL || cause == ENOSYS || cause == EOPNOTSUPP; }
 
+// Returns 0 or an errno. Even a plain rename replaces nothing but an empty folder.
 int rename_to_new(const std::string& from, const std::string& to) {
   if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return 0;
   if (!lacks_flag(errno)) return errno;
@@ -62,20 +62,8 @@ int rename_to_new(const std::string& from, const std::string& to) {
   return std::rename(from.c_str(), to.c_str()) == 0 ? 0 : errno;
 }
 
-int exchange(const std::string& staged, const std::string& target) {
-  if (renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0) return 0;
-  if (!lacks_flag(errno)) return errno;
-  // No clean-up knows this name, so a job killed between the renames loses nothing.
-  const std::string aside = join_path(
-      parent_of(staged), fmt::format("_replaced{}", staged.substr(staged.rfind('/') + 1)));
-  if (std::rename(target.c_str(), aside.c_str()) != 0) return errno;
-  if (std::rename(staged.c_str(), target.c_str()) != 0) {
-    const int cause = errno;
-    std::rename(aside.c_str(), target.c_str());
-    return cause;
-  }
-  std::rename(aside.c_str(), staged.c_str());
-  return 0;
+bool exchange(const std::string& a, const std::string& b) {
+  return renameat2(AT_FDCWD, a.c_str(), AT_FDCWD, b.c_str(), RENAME_EXCHANGE) == 0;
 }
 
 std::string target_of(const std::string& output) {
@@ -121,12 +109,9 @@ class OutputFolder final : public Output {
     sync_parts();
     staging_.folder().sync();
     context_.cancel().check();
-    earlier_&& link_status_of(target_) ? replace() : publish();
-    const std::string staged = staging_.path();
-    if (!staging_.finish()) {
-      context_.notice(
-          fmt::format("could not remove the earlier output, now {}", printable(staged)));
-    }
+    const bool replaces = earlier_ && link_status_of(target_);
+    replaces ? replace() : publish();
+    staging_.release();
   }
 
  private:
@@ -149,7 +134,9 @@ class OutputFolder final : public Output {
                       S_ISLNK(status->st_mode) ? "link" : "file"));
     }
     if (!context_.options().overwrite) {
-      refuse("the output already exists; name a new folder, or add --overwrite");
+      refuse(
+          "the output already exists; name a new folder, add --overwrite to replace it, or to read "
+          "this path too, give the output with -o");
     }
     File folder = open_folder(target_);
     check_replaceable(target_);
@@ -213,18 +200,46 @@ class OutputFolder final : public Output {
   void replace() const {
     if (!try_lock(earlier_) || !is_named(earlier_, target_)) refuse_race();
     check_replaceable(target_);
-    if (const int cause = exchange(staging_.path(), target_); cause != 0) {
-      throw SystemError(target_, "replace", cause);
+    if (!exchange(staging_.path(), target_)) {
+      if (lacks_flag(errno)) return replace_in_two_steps();
+      throw SystemError(target_, "replace", errno);
     }
     try {
-      // Only now is the earlier folder out of others' reach.
-      if (!is_named(earlier_, staging_.path())) refuse_race();
-      check_replaceable(staging_.path());
+      check_moved(staging_.path());
       staging_.sync_parents();
     } catch (...) {
       exchange(staging_.path(), target_);
       throw;
     }
+    remove_earlier(staging_.path());
+  }
+
+  void replace_in_two_steps() const {
+    // No clean-up knows this name, so a job that is killed between the steps loses nothing.
+    const std::string aside = join_path(
+        parent_of(target_), "_replaced" + staging_.path().substr(staging_.path().rfind('/') + 1));
+    if (const int cause = rename_to_new(target_, aside); cause != 0) {
+      throw SystemError(target_, "replace", cause);
+    }
+    try {
+      check_moved(aside);
+      publish();
+    } catch (...) {
+      rename_to_new(aside, target_);
+      throw;
+    }
+    remove_earlier(aside);
+  }
+
+  // Only once it has moved is the earlier folder out of others' reach.
+  void check_moved(const std::string& path) const {
+    if (!is_named(earlier_, path)) refuse_race();
+    check_replaceable(path);
+  }
+
+  void remove_earlier(const std::string& path) const {
+    if (remove_job_folder(path)) return;
+    context_.notice(fmt::format("could not remove the earlier output, now {}", printable(path)));
   }
 
   std::string part_prefix_;

@@ -27,22 +27,6 @@ std::string kernel_id() {
   return {id.data(), id.size()};
 }
 
-bool remove_job_folder(const std::string& path) noexcept {
-  if (rmdir(path.c_str()) == 0 || errno == ENOENT) return true;
-  try {
-    const File folder = open_folder(path);
-    for (const FolderEntry& entry : list_folder(path)) {
-      if (is_job_file(entry, "part-") || is_job_file(entry, "part-r-") ||
-          is_job_file(entry, "part-m-")) {
-        unlinkat(folder.fd(), entry.name.c_str(), 0);
-      }
-    }
-  } catch (const std::exception&) {
-    return false;
-  }
-  return rmdir(path.c_str()) == 0;
-}
-
 // A job locks its folder for as long as it lives, so one that can be locked has no job.
 void remove_abandoned(const std::string& parent, const std::string& prefix) {
   try {
@@ -60,7 +44,8 @@ void remove_abandoned(const std::string& parent, const std::string& prefix) {
 }
 
 void sync_folder(const std::string& path) {
-  const File folder(Descriptor(open(path.c_str(), O_DIRECTORY | O_CLOEXEC)), path);
+  const File folder(Descriptor(TEMP_FAILURE_RETRY(open(path.c_str(), O_DIRECTORY | O_CLOEXEC))),
+                    path);
   if (folder) return folder.sync();
   if (errno != EACCES) throw SystemError(path, "sync", errno);
 }
@@ -72,6 +57,22 @@ bool is_job_file(const FolderEntry& entry, std::string_view part_prefix) {
   const bool is_part = name.starts_with(part_prefix) && name.size() >= part_prefix.size() + 5 &&
                        name.find_first_not_of("0123456789", part_prefix.size()) == name.npos;
   return entry.is_regular && (is_part || name == kSuccessName);
+}
+
+bool remove_job_folder(const std::string& path) noexcept {
+  if (rmdir(path.c_str()) == 0 || errno == ENOENT) return true;
+  try {
+    const File folder = open_folder(path);
+    for (const FolderEntry& entry : list_folder(path)) {
+      if (is_job_file(entry, "part-") || is_job_file(entry, "part-r-") ||
+          is_job_file(entry, "part-m-")) {
+        unlinkat(folder.fd(), entry.name.c_str(), 0);
+      }
+    }
+  } catch (const std::exception&) {
+    return false;
+  }
+  return rmdir(path.c_str()) == 0;
 }
 
 File open_folder(const std::string& path) { return File::open(path, O_DIRECTORY | O_NOFOLLOW); }
@@ -115,12 +116,12 @@ Staging::Staging(const std::string& parent) : parent_(parent) {
       if (attempt == kAttempts) throw SystemError(parent, "create the output there", errno);
     }
   } catch (...) {
-    finish();
+    discard();
     throw;
   }
 }
 
-Staging::~Staging() { finish(); }
+Staging::~Staging() { discard(); }
 
 bool Staging::try_make(const std::string& prefix) {
   made_.make(parent_);
@@ -132,7 +133,7 @@ bool Staging::try_make(const std::string& prefix) {
     throw SystemError(parent_, "create the output there", errno);
   }
   path_ = std::move(path);
-  Descriptor folder(open(path_.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  Descriptor folder(TEMP_FAILURE_RETRY(open(path_.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)));
   if (!folder && errno != ENOENT) throw SystemError(parent_, "create the output there", errno);
   folder_ = File(std::move(folder), parent_);
   return folder_ && try_lock(folder_) && is_named(folder_, path_);
@@ -143,12 +144,15 @@ void Staging::sync_parents() const {
   for (const std::string& made : made_.paths()) sync_folder(parent_of(made));
 }
 
-bool Staging::finish() noexcept {
+void Staging::release() {
+  folder_ = File();
+  path_.clear();
+}
+
+void Staging::discard() noexcept {
   // Closed first, in case the job is failing for lack of descriptors.
   folder_ = File();
-  const bool removed = path_.empty() || remove_job_folder(path_);
-  path_.clear();
-  return removed;
+  if (!path_.empty()) remove_job_folder(path_);
 }
 
 }  // namespace gpumr

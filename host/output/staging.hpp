@@ -15,6 +15,10 @@ inline constexpr std::string_view kSuccessName = "_SUCCESS";
 // Whether it is a regular file named _SUCCESS, or `part_prefix` and five or more digits.
 bool is_job_file(const FolderEntry& entry, std::string_view part_prefix);
 
+// Removes the job files of any command, and the folder if that empties it. Returns whether it is
+// gone. Nothing else is ever deleted, whatever has been renamed to `path`.
+bool remove_job_folder(const std::string& path) noexcept;
+
 // Opens a folder, but not a link to one.
 File open_folder(const std::string& path);
 // Whether `path` is a name of this open file.
@@ -37,8 +41,7 @@ class MadeFolders {
   std::vector<std::string> paths_;
 };
 
-// When destroyed, removes the job files that path() then holds, and the folder if that empties it.
-// Nothing else is ever deleted, whatever has been renamed to path() meanwhile.
+// When destroyed, calls remove_job_folder(path()).
 class Staging {
  public:
   // Makes `parent` if need be, and clears it of what killed jobs left.
@@ -51,11 +54,12 @@ class Staging {
   const File& folder() const { return folder_; }
   // Makes a rename within the parent durable, and the parents that were made.
   void sync_parents() const;
-  // Removes now what the destructor would, and unlocks. Returns false if path() remains.
-  bool finish() noexcept;
+  // After the commit: unlocks the folder, and leaves path() alone from now on.
+  void release();
 
  private:
   bool try_make(const std::string& prefix);
+  void discard() noexcept;
 
   std::string parent_;
   MadeFolders made_;

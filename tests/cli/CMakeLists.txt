@@ -5,6 +5,13 @@ if(GPUMR_HAS_EMULATOR)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endif()
 
+# The sanitizers interpose the same calls.
+if(NOT GPUMR_SANITIZE)
+  add_library(fault_shim MODULE fault_shim.cpp)
+  target_link_libraries(fault_shim PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(fault_shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endif()
+
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file ${files})
   get_filename_component(name ${file} NAME_WE)

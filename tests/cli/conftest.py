@@ -22,6 +22,13 @@ def gpu_problem(build):
 
 
 @pytest.fixture
+def unsanitized(build):
+    """For tests of what the sanitizers take over: allocation and the C library's calls."""
+    if "GPUMR_SANITIZE:BOOL=OFF" not in (build / "CMakeCache.txt").read_text():
+        pytest.skip("it cannot run under the sanitizers")
+
+
+@pytest.fixture
 def gpumr(build, tmp_path, monkeypatch):
     """The program with its default backend, run in an empty folder."""
     monkeypatch.chdir(tmp_path)

@@ -6,6 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
+# Makes some kilobytes of text spill many runs, which then merge in levels.
+SPILLING = ["--tune=block_bytes=700", "--tune=spill_bytes=1000", "--tune=range_bytes=400"]
 
 
 class Program:
@@ -19,7 +21,12 @@ class Program:
     def run(self, *words, stdin=b"", timeout=120, **more):
         """The finished process, whatever its status."""
         return subprocess.run(
-            self.command(*words), input=stdin, capture_output=True, timeout=timeout, check=False, **more
+            self.command(*words),
+            input=stdin,
+            capture_output=True,
+            timeout=timeout,
+            check=False,
+            **more,
         )
 
     def __call__(self, *words, **more):
@@ -70,6 +77,15 @@ def read_parts(folder):
 
 def zipf_text(rng, words):
     """Seeded text with frequent and rare words, short and long, some of them not ASCII."""
-    stems = [b"", b"Tide", b"\xe6\xbd\xae", b"net", b"https://example.org/a/long/shared/prefix/", b"["]
+    stems = [
+        b"",
+        b"Tide",
+        b"\xe6\xbd\xae",
+        b"net",
+        b"https://example.org/a/long/shared/prefix/",
+        b"[",
+    ]
     ranks = (int(rng.paretovariate(0.3)) for _ in range(words))
-    return b"".join(b"%s%x%s" % (stems[rank % 6], rank, rng.choice((b" ", b" ", b"\n"))) for rank in ranks)
+    return b"".join(
+        b"%s%x%s" % (stems[rank % 6], rank, rng.choice((b" ", b" ", b"\n"))) for rank in ranks
+    )

@@ -1,0 +1,104 @@
+"""--stats, and the progress bar and summary on a terminal."""
+
+import gzip
+import json
+import os
+import pty
+import select
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import SPILLING
+
+CLEAR_LINE = b"\r\x1b[K"
+
+
+def test_stats_count_the_job(each_backend, backend):
+    packed = gzip.compress(b"a b c\n")
+    Path("packed").write_bytes(packed)
+    Path("stats").write_text("an older, longer file" * 999)
+    each_backend(
+        "wordcount", "packed", "-", "out", "--min-count=2", "--stats=stats", stdin=b"a a b"
+    )
+    stats = json.loads(Path("stats").read_text())
+    counts = ["input_files", "input_bytes", "map_output_records", "reduce_output_records"]
+    assert [stats[name] for name in counts] == [2, len(packed) + 5, 6, 2]
+    assert stats["backend"] == backend.removeprefix("emulated-")
+    assert stats["backend_reason"] == f"--backend {stats['backend']}"
+    assert (stats["spilled_bytes"], stats["counters"]) == (0, {})
+    assert stats["peak_memory_bytes"] > 2**20
+    total = stats["seconds"].pop("total")
+    assert {"map", "shuffle", "write"} <= stats["seconds"].keys()
+    assert sum(stats["seconds"].values()) == pytest.approx(total, abs=0.1)
+
+
+def test_stats_say_why_a_small_job_stayed_on_the_cpu(gpumr):
+    Path("in").write_bytes(b"a\t1\n\n")
+    stats = json.loads(gpumr("merge", "in", "out", "--stats=-"))
+    assert (stats["backend"], stats["notices"]) == ("cpu", ["blank lines skipped: 1"])
+    assert "too short" in stats["backend_reason"]
+
+
+def test_a_failed_job_leaves_stats_as_they_were(gpumr):
+    Path("old").write_text("old")
+    for name in ("old", "new"):
+        gpumr.fails("merge", "-", "--stats", name, stdin=b"no count")
+    assert (os.listdir(), Path("old").read_text()) == (["old"], "old")
+
+
+def test_only_a_terminal_gets_a_summary(gpumr):
+    assert gpumr.run("wordcount", "-", "out", stdin=b"a").stderr == b""
+
+
+class Terminal:
+    """A job that reads a pipe, and writes to a pseudo-terminal."""
+
+    def __init__(self, gpumr, *words):
+        self.screen, device = pty.openpty()
+        command = gpumr.command(*words)
+        self.job = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=device, stderr=device)
+        os.close(device)
+        self.shown = b""
+
+    def read(self):
+        assert select.select([self.screen], [], [], 60)[0]
+        try:
+            self.shown += os.read(self.screen, 4096)
+        except OSError:  # the job has ended
+            return False
+        return True
+
+    def await_bar(self):
+        while CLEAR_LINE + b"map" not in self.shown:
+            assert self.read()
+
+    def finish(self, stdin):
+        """The lines that are left on the screen."""
+        self.job.communicate(stdin)
+        while self.read():
+            pass
+        os.close(self.screen)
+        return [line.split(CLEAR_LINE)[-1].decode() for line in self.shown.split(b"\r\n")]
+
+
+def test_the_bar_gives_way_to_the_result_and_a_summary(gpumr):
+    terminal = Terminal(gpumr, "wordcount", "-", *SPILLING)
+    terminal.await_bar()
+    *result, summary, rest = terminal.finish(b"a b a")
+    assert (result, rest) == (["a\t2", "b\t1"], "")
+    assert summary.startswith("gpumr: 5 bytes in, 3 records mapped, 2 written, in ")
+    assert "on the CPU; spilled " in summary
+
+
+def test_the_bar_gives_way_to_an_error(gpumr):
+    terminal = Terminal(gpumr, "merge", "-")
+    terminal.await_bar()
+    message, rest = terminal.finish(b"a")
+    assert (message.startswith("gpumr: standard input: the line"), rest) == (True, "")
+
+
+def test_quiet_hides_all_but_what_was_skipped(gpumr):
+    terminal = Terminal(gpumr, "merge", "-", "out", "--quiet")
+    assert not select.select([terminal.screen], [], [], 0.3)[0]
+    assert terminal.finish(b"\n") == ["gpumr: blank lines skipped: 1", ""]
