@@ -57,8 +57,8 @@ void PagePool::clear() {
   const std::scoped_lock lock(mutex_);
   regions_.clear();
   free_.clear();
-  if (!std::exchange(oversized_, {}).empty()) untrimmed_bytes_ = 1;
-  if (untrimmed_bytes_ > 0) trim_heap();
+  oversized_.clear();
+  trim_heap();
   fresh_ = fresh_end_ = nullptr;
   taken_bytes_ = 0;
   set_resident(0);
