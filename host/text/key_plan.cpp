@@ -67,8 +67,9 @@ TextSet read_stop_list(const KeyOptions& options, Context& context) {
     throw Error(fmt::format("{}: byte {} is not UTF-8; save the list as UTF-8",
                             printable(options.stopwords), invalid - text.data()));
   }
-  return make_stop_list(
-      text, {.fold = options.ignore_case, .trim = tokenizer_of(options) != Tokenizer::line});
+  return make_stop_list(text, {.fold = options.ignore_case,
+                               .lower_ascii = options.tokenizer == Tokenizer::ik,
+                               .trim = tokenizer_of(options) != Tokenizer::line});
 }
 
 void add_line_passes(const KeyOptions& options, std::vector<Pass>& passes) {

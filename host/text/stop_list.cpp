@@ -54,7 +54,8 @@ std::vector<Text> words_of(Text list, bool trim) {
 }  // namespace
 
 TextSet make_stop_list(std::string_view text, StopListRules rules) {
-  const std::vector<char> bytes = rules.fold ? folded(text) : std::vector(text.begin(), text.end());
+  std::vector<char> bytes = rules.fold ? folded(text) : std::vector(text.begin(), text.end());
+  if (rules.lower_ascii) std::ranges::transform(bytes, bytes.begin(), ascii_lower);
   return TextSet(words_of(Text(bytes.data(), bytes.size()), rules.trim));
 }
 

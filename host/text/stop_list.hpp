@@ -9,6 +9,7 @@ namespace gpumr {
 
 struct StopListRules {
   bool fold = false;
+  bool lower_ascii = false;
   bool trim = false;  // blanks around a word are not part of it
 };
 

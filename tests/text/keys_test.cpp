@@ -57,6 +57,10 @@ TEST(Keys, AStopListMayBeSavedInAnyUsualWay) {
             (KeyCounts{{"end", 1}, {"strassenbahx", 1}}));
 }
 
+TEST(Keys, IkLowersStopWordsAsItLowersTheText) {
+  EXPECT_EQ(run_keys({"The GPU"}, {{Tokenizer::ik}, "The"}).counts, (KeyCounts{{"gpu", 1}}));
+}
+
 TEST(Keys, SkippedLinesAreCounted) {
   const KeyResult result =
       run_keys({"{\"t\":\"a b\\nc\"}\n \n{\"t\":null}\n{}\n{\"t\":1}\n{\"t\":\"\xFF\"}\nx\n"},
