@@ -107,8 +107,7 @@ int main(int argc, char** argv) {
       << "constexpr std::uint16_t kPages[] = {" << source.pages << "};\n"
       << "constexpr CharClass kClasses[] = {" << source.classes << "};\n"
       << "constexpr std::uint16_t kFoldNumbers[] = {" << source.fold_numbers << "};\n"
-      << "constexpr CaseFold kFolds[] = {" << source.folds
-      << "{}, {}};\n"  // padding for wide loads
+      << "constexpr CaseFold kFolds[] = {" << source.folds << "};\n"
       << "const UnicodeTables& unicode_tables() {\n"
       << "  static const UnicodeTables tables{\n"
       << "      {kPages, {}}, {kClasses, {}}, {kFoldNumbers, {}}, {kFolds, {}}};\n"

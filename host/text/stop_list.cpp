@@ -1,10 +1,12 @@
 #include "gpumr/host/text/stop_list.hpp"
 
 #include <algorithm>
+#include <string>
 #include <vector>
 
 #include "gpumr/host/text/list_blanks.hpp"
 #include "gpumr/host/text/unicode_tables.hpp"
+#include "gpumr/kernels/limits.hpp"
 #include "gpumr/kernels/text/fold_case.hpp"
 
 namespace gpumr {
@@ -14,8 +16,10 @@ std::vector<char> folded(Text text) {
   FoldCase pass;
   pass.tables = unicode_tables();
   std::vector<char> bytes(text.size() * pass.output_per_byte());
+  const std::string padded = text.str() + std::string(kPaddingBytes, '\0');
   Tally unused;
-  bytes.resize(pass.run<ByteScan>(text, nullptr, bytes.data(), unused) - bytes.data());
+  bytes.resize(pass.run<ByteScan>({padded.data(), text.size()}, nullptr, bytes.data(), unused) -
+               bytes.data());
   return bytes;
 }
 

@@ -47,12 +47,12 @@ class WideScan : public LoneScan {
     }
   }
 
-  template <int kStride = kLineStride, class Test, class Map = SameBytes>
+  template <int kStride = kLineStride, class Test>
   GPUMR_INLINE static std::size_t copy_until(const char* from, const char* end, char* out,
-                                             const Test& test, const Map& map = {}) {
+                                             const Test& test) {
     for (const char* at = from;; at += kStride, out += kStride) {
       const std::uint64_t hits = bits<kStride>(at, test);
-      for (int lane = 0; lane < kStride; lane += kLanes) store(out + lane, map(vector(at + lane)));
+      for (int lane = 0; lane < kStride; lane += kLanes) store(out + lane, vector(at + lane));
       if (hits != 0) return std::min(at + std::countr_zero(hits), end) - from;
       if (end - at <= kStride) return end - from;
     }
@@ -66,10 +66,13 @@ class WideScan : public LoneScan {
     }
   }
 
-  GPUMR_INLINE static char* copy(const char* from, const char* end, char* out) {
+  template <class Map = SameBytes>
+  GPUMR_INLINE static char* copy(const char* from, const char* end, char* out,
+                                 const Map& map = {}) {
     const std::ptrdiff_t size = end - from;
-    store(out, vector(from));
-    for (std::ptrdiff_t at = kLanes; at < size; at += kLanes) store(out + at, vector(from + at));
+    store(out, map(vector(from)));
+    for (std::ptrdiff_t at = kLanes; at < size; at += kLanes)
+      store(out + at, map(vector(from + at)));
     return out + size;
   }
 

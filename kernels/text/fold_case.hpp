@@ -15,22 +15,42 @@ struct FoldCase : TokenPass {
 
   template <class Scan>
   GPUMR_HD char* run(Text text, void* /*scratch*/, char* out, Tally& /*tally*/) const {
-    const char* const end = text.end();
-    for (const char* at = text.begin(); at < end;) {
-      const std::size_t ascii = Scan::template copy_until<kWordStride>(
-          at, end, out, [](auto c) { return c >= 0x80; },
-          [](auto c) { return decltype(c)(c - 'A') < 26 ? c | 0x20 : c; });
-      at += ascii;
-      out += ascii;
-      while (at < end && static_cast<std::uint8_t>(*at) >= 0x80) {
-        const Utf8Char next = decode_utf8(Text(at, end - at), 0);
-        const CaseFold& fold = tables.fold(next.valid() ? next.code : 0);
-        const char* const from = fold.size == 0 ? at : fold.bytes;
-        out = Scan::copy(from, from + (fold.size == 0 ? next.bytes : fold.size), out);
-        at += next.bytes;
+    for (const char* at = text.begin(); at < text.end();) at = fold_step<Scan>(at, text.end(), out);
+    return out;
+  }
+
+ private:
+  // The first bytes of the characters past ASCII that can have a case. U+3000 to U+9FFF have none.
+  struct MayFold {
+    template <class Bytes>
+    GPUMR_HD GPUMR_INLINE auto operator()(Bytes c) const {
+      return (Bytes(c - 0xC2) <= 0xE2 - 0xC2) | (Bytes(c - 0xEA) <= 0xF0 - 0xEA);
+    }
+  };
+
+  // Copies a stride with its ASCII folded, and then overwrites the few other characters that
+  // change. One that changes its size ends the step. Returns where to go on.
+  template <class Scan>
+  GPUMR_HD GPUMR_INLINE const char* fold_step(const char* at, const char* end, char*& out) const {
+    const char* const stop = end - at > kLineStride ? at + kLineStride : end;
+    char* const copy = out;
+    out =
+        Scan::copy(at, stop, out, [](auto c) { return decltype(c)(c - 'A') < 26 ? c | 0x20 : c; });
+    for (auto leads = Scan::bits_before(at, end, MayFold{}); leads != 0; leads &= leads - 1) {
+      const char* const lead = at + lowest_bit(leads);
+      // Invalid bytes decode to some character too, so only what would change needs checking.
+      const CaseFold* const fold = tables.fold(decode_valid_utf8(lead).code);
+      if (fold == nullptr) continue;
+      const Utf8Char original = decode_utf8(Text(lead, end - lead), 0);
+      if (!original.valid()) continue;
+      char* const written =
+          ByteScan::copy(fold->bytes, fold->bytes + fold->size, copy + (lead - at));
+      if (fold->size != original.bytes || lead + original.bytes > stop) {
+        out = written;
+        return lead + original.bytes;
       }
     }
-    return out;
+    return stop;
   }
 };
 

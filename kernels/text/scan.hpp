@@ -75,14 +75,12 @@ struct ByteScan : LoneScan {
     return at;
   }
 
-  // Copies the bytes that find() would skip, through `map`, and returns their number.
-  template <int kStride = kLineStride, class Test, class Map = SameBytes>
+  // Copies the bytes that find() would skip, and returns their number.
+  template <int kStride = kLineStride, class Test>
   GPUMR_HD static std::size_t copy_until(const char* from, const char* end, char* out,
-                                         const Test& test, const Map& map = {}) {
+                                         const Test& test) {
     const char* at = from;
-    for (; at < end && !test(static_cast<std::uint8_t>(*at)); ++at) {
-      *out++ = static_cast<char>(map(static_cast<std::uint8_t>(*at)));
-    }
+    while (at < end && !test(static_cast<std::uint8_t>(*at))) *out++ = *at++;
     return at - from;
   }
 
@@ -95,8 +93,9 @@ struct ByteScan : LoneScan {
   }
 
   // Returns the end of the copy.
-  GPUMR_HD static char* copy(const char* from, const char* end, char* out) {
-    while (from < end) *out++ = *from++;
+  template <class Map = SameBytes>
+  GPUMR_HD static char* copy(const char* from, const char* end, char* out, const Map& map = {}) {
+    while (from < end) *out++ = static_cast<char>(map(static_cast<std::uint8_t>(*from++)));
     return out;
   }
 

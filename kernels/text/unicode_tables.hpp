@@ -40,7 +40,7 @@ struct CharClass {
   GPUMR_HD bool letter_or_digit() const { return (bits & kLetterOrDigit) != 0; }
 };
 
-// What full case folding makes of a character, in UTF-8. It is empty if the character stays.
+// What full case folding makes of a character, in UTF-8.
 struct CaseFold {
   static constexpr std::size_t kMaxGrowth = 3;  // bytes for a byte, as from ΐ
 
@@ -66,7 +66,11 @@ struct UnicodeTables {
   GPUMR_HD bool is_letter_or_digit(char32_t code) const {
     return char_class(code).letter_or_digit();
   }
-  GPUMR_HD const CaseFold& fold(char32_t code) const { return folds[fold_numbers[slot(code)]]; }
+  // Null if the character stays.
+  GPUMR_HD const CaseFold* fold(char32_t code) const {
+    const std::size_t number = fold_numbers[slot(code)];
+    return number == 0 ? nullptr : &folds[number];
+  }
 };
 
 }  // namespace gpumr

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "gpumr/kernels/text/ascii_words.hpp"
+#include "gpumr/kernels/text/plain_words.hpp"
 #include "gpumr/kernels/text/token_text.hpp"
 #include "gpumr/kernels/text/unicode_tables.hpp"
 
@@ -97,7 +97,7 @@ struct UnicodeWords {
     for (const char* at = text.begin();;) {
       if constexpr (Scan::kHasVectors) {
         for (int done = 1; done > 0 && end - at >= kLineStride; at += done) {
-          done = take_ascii_words<Scan>(at, out);
+          done = take_plain_words<Scan>(tables, at, out);
         }
       }
       const char* start = Scan::template find<kWordStride>(at, end, [](auto c) {

@@ -116,8 +116,12 @@ TEST(UnicodeWords, CutsChangeNothingInRandomText) {
   }
 }
 
-TEST(UnicodeWords, TheShortCutForAsciiChangesNothing) {
+TEST(UnicodeWords, TheShortCutForPlainTextChangesNothing) {
   Segments parts = {"é", "\uFF9E", "\u0301", "א", repeated("w", 40), std::string(20, ' ')};
+  for (int times = 0; times < 6; ++times) {
+    parts.insert(parts.end(), {"ж", "ḁ", "𐐀", "潮", "𠀀", "—", "😀", "\u2139", "\u02C2"});
+  }
+  parts.insert(parts.end(), {"’", "カ", "\u200D", "\u3000", "٣", "\u0085"});
   for (int code = 0; code < 0x80; ++code) parts.push_back(utf8_of(code));
   for (const char usual : repeated("aZ19_.,;:' \n", 12)) parts.emplace_back(1, usual);
   std::mt19937 random(5);
@@ -148,9 +152,8 @@ TEST(FoldCase, AgreesWithIcuOnEveryPlaneWithLetters) {
 TEST(FoldCase, NoCharacterGrowsMoreThanItsBound) {
   const UnicodeTables& tables = unicode_tables();
   for (char32_t code = 0; code < 0x20000; ++code) {
-    const std::size_t size = tables.fold(code).size;
-    if (size > 0) {
-      ASSERT_LE(size, CaseFold::kMaxGrowth * utf8_of(code).size());
+    if (const CaseFold* fold = tables.fold(code)) {
+      ASSERT_LE(fold->size, CaseFold::kMaxGrowth * utf8_of(code).size());
     }
   }
 }
