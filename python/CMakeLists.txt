@@ -25,6 +25,9 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/gpumr)
 set_target_properties(gpumr_python PROPERTIES
   OUTPUT_NAME _engine LIBRARY_OUTPUT_DIRECTORY ${package} UNITY_BUILD "${GPUMR_UNITY}")
 add_dependencies(gpumr_python gpumr_cli)
+if(TARGET gpumr_bench)
+  add_dependencies(gpumr_bench gpumr_python)
+endif()
 
 if(SKBUILD)
   install(TARGETS gpumr_python LIBRARY DESTINATION gpumr COMPONENT python)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from bench.harness.bench import Case
-from bench.harness.process import shell
+from bench.harness.process import Command, shell
 from bench.harness.results import Timing
 
 _HERE = Path(__file__).parent
@@ -58,3 +58,9 @@ def sort_uniq(case: Case, first: str = "", last: str = "", name: str = "sort | u
     script = " | ".join([first, sort] if first else [f'{sort} "$1"']) + f" | uniq -c {last}"
     count_last = r"""awk '{ n = $1; sub(/^ *[0-9]+ /, ""); print $0 "\t" n }'"""
     return case.time(name, shell(script, case.corpus), rewrite=count_last)
+
+
+def with_package(case: Case, module: str, *arguments: object) -> Command:
+    """Runs a module of this folder where it can import the build's Python package."""
+    paths = f"PYTHONPATH={case.bench.build / 'python'}:{_HERE.parents[1]}"
+    return ["env", paths, sys.executable, "-m", f"bench.peers.{module}", *arguments]

@@ -31,7 +31,8 @@ class Validity {
   std::size_t first_ = 0;
 };
 
-// The layouts. Each gives the text of a row, or nothing for a null.
+// The layouts. Each gives the text of a row, or nothing for a null. bytes_after(row, end) is how
+// much is known to lie between the row's start and that of the row `end`.
 
 template <class Offset>
 struct Packed {
@@ -45,6 +46,9 @@ struct Packed {
   std::optional<Text> operator()(std::size_t row) const {
     if (validity.is_null(row)) return std::nullopt;
     return Text(bytes + offsets[row], offsets[row + 1] - offsets[row]);
+  }
+  std::size_t bytes_after(std::size_t row, std::size_t end) const {
+    return offsets[end] - offsets[row];
   }
   // Null rows may hide bytes.
   std::size_t bytes_between(std::size_t begin, std::size_t end) const {
@@ -71,6 +75,7 @@ struct Views {
     const auto* bytes = static_cast<const char*>(data[load<std::uint32_t>(view + 8)]);
     return Text(bytes + load<std::uint32_t>(view + 12), size);
   }
+  static std::size_t bytes_after(std::size_t /*row*/, std::size_t /*end*/) { return 0; }
 };
 
 struct Dictionary {
@@ -92,7 +97,16 @@ struct Dictionary {
   std::optional<Text> operator()(std::size_t row) const {
     return validity.is_null(row) ? std::nullopt : values->text(index(row));
   }
+  static std::size_t bytes_after(std::size_t /*row*/, std::size_t /*end*/) { return 0; }
 };
+
+// Lines vary in length, so copying this much of each saves a mispredicted branch on most.
+constexpr std::size_t kLineBytes = 128;
+
+bool ends_in_line_feed(Text text) {
+  static constexpr char kNone = 0;
+  return *(text.empty() ? &kNone : text.end() - 1) == '\n';
+}
 
 template <class Layout>
 class Column final : public TextColumn {
@@ -124,12 +138,18 @@ class Column final : public TextColumn {
   Text copy(Rows rows, std::uint64_t offset, char* const out,
             std::vector<Segment>& segments) const override {
     char* next = out;
-    bool in_step = false;  // whether the last segment also places the next text
+    bool in_step = false;           // whether the last segment also places the next text
+    const Layout layout = layout_;  // a copy, which the stores cannot alias
     for (std::size_t row = rows.begin; row < rows.end; ++row) {
-      const std::optional<Text> text = layout_(row);
+      const std::optional<Text> text = layout(row);
       if (text && !in_step) segments.push_back({offset, static_cast<std::uint32_t>(next - out)});
-      in_step = text && !text->view().ends_with('\n');
-      if (text) next = std::ranges::copy(*text, next).out;
+      in_step = text && !ends_in_line_feed(*text);
+      if (text && text->size() <= kLineBytes && layout.bytes_after(row, rows.end) >= kLineBytes) {
+        std::memcpy(next, text->data(), kLineBytes);
+      } else if (text) {
+        std::ranges::copy(*text, next);
+      }
+      next += text ? text->size() : 0;
       if (in_step) *next++ = '\n';
       offset += (text ? text->size() : 0) + 1;
     }

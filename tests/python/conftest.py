@@ -8,12 +8,18 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from cluster_settings import cluster_settings
 from results import BOOKS
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUMR_BUILD", SOURCE / "build")).resolve()
 
-sys.path[:0] = [str(BUILD / "python"), str(SOURCE / "tests/cli")]
+sys.path[:0] = [
+    str(BUILD / "python"),
+    str(SOURCE),
+    str(SOURCE / "tests/cli"),
+    str(SOURCE / "tests/install"),
+]
 # For child interpreters, Spark's workers among them.
 os.environ["PYTHONPATH"] = str(BUILD / "python")
 os.environ["PATH"] = f"{BUILD}{os.pathsep}{os.environ['PATH']}"
@@ -46,11 +52,11 @@ def samples(tmp_path_factory):
 def spark(samples):
     """One cluster for all tests, since it takes longer to start than they take to run."""
     pytest.importorskip("pyspark", reason="PySpark is not installed")
-    from local_cluster import java_problem, local_cluster
+    from bench.peers.spark_cluster import java_problem, local_cluster
 
     if problem := java_problem():
         pytest.skip(problem)
-    with local_cluster(samples) as session:
+    with local_cluster(samples, cluster_settings(samples)) as session:
         yield session
 
 

@@ -20,10 +20,11 @@ from support import count_words
 import gpumr
 
 pytest.importorskip("pyspark", reason="PySpark is not installed")
-from local_cluster import cluster_processes
 from pyspark.errors import PySparkException
 from pyspark.sql import functions as sql
 from pyspark.sql.types import StringType, StructType
+
+from bench.peers.spark_cluster import cluster_processes
 
 
 @pytest.fixture
@@ -184,7 +185,7 @@ def test_the_counts_survive_a_killed_executor(spark, here, text):
             while not (waiting.exists() or result.done()):
                 time.sleep(0.05)
             executor = int(waiting.read_text())
-            assert executor in cluster_processes(spark, "CoarseGrainedExecutorBackend")
+            assert executor in cluster_processes("CoarseGrainedExecutorBackend")
             os.kill(executor, signal.SIGKILL)
         finally:
             killed.touch()

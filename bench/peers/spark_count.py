@@ -1,0 +1,47 @@
+"""spark_count.py METHOD INPUT WARM_UP OUTPUT STATS counts the pieces between spaces on Spark.
+
+The clock starts once the same job has run on WARM_UP, and stops when the part files are written.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as sql
+
+import gpumr.spark
+from bench.peers.spark_cluster import local_cluster
+
+
+def explode(spark: SparkSession, path: str) -> DataFrame:
+    words = spark.read.text(path).select(sql.explode(sql.split("value", " ")).alias("word"))
+    return words.groupBy("word").count()
+
+
+METHODS: dict[str, Callable[[SparkSession, str], DataFrame]] = {
+    "explode": explode,
+    "word_count": lambda spark, path: gpumr.spark.word_count(spark, path, tokenizer="space"),
+    "count_texts": lambda spark, path: gpumr.spark.count_texts(
+        spark.read.text(path), "value", tokenizer="space"
+    ),
+}
+
+
+def main(method: str, source: str, warm_up: str, output: str, stats: str) -> None:
+    # The default of 200 shuffle partitions suits a large cluster, and slows every method here.
+    settings = {"spark.sql.shuffle.partitions": 8}
+    with TemporaryDirectory() as folder, local_cluster(Path(folder), settings) as spark:
+        for path in warm_up, source:
+            start = time.perf_counter()
+            lines = METHODS[method](spark, path).select(sql.concat_ws("\t", "word", "count"))
+            lines.write.mode("overwrite").text(output)
+            seconds = time.perf_counter() - start
+    Path(stats).write_text(json.dumps({"seconds": {"total": seconds}}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,26 @@
+"""gpumr.spark against Spark SQL's explode and group-by, on two executors of one core each."""
+
+from bench import peers
+from bench.corpora import GB, MB
+from bench.harness.bench import Bench
+from bench.harness.results import Timing
+
+
+def run(bench: Bench) -> None:
+    text, warm_up = (bench.corpora.generated("zipf", size) for size in (2 * GB, 40 * MB))
+    case = bench.case("Pieces between spaces", text)
+
+    def on_spark(name: str, method: str) -> Timing:
+        files = text, warm_up, bench.output, bench.stats
+        command = peers.with_package(case, "spark_count", method, *files)
+        return case.time(name, command, rewrite="sort", own_clock=True)
+
+    case.time("gpumr, without Spark", bench.wordcount(text, "--tokenizer", "space"), rewrite="sort")
+    theirs = on_spark("Spark SQL", "explode")
+    for call, factor in ("word_count", 5), ("count_texts", 3):
+        ours = on_spark(f"gpumr.spark.{call}", call)
+        bench.at_least(f"{call}: speed over Spark SQL's", theirs.seconds / ours.seconds, factor)
+    bench.note(
+        "Spark's times leave out its start and a first job on a small file. "
+        "Its CPU seconds and peak memory are those of the driver's Python alone."
+    )
