@@ -37,7 +37,7 @@ function(gpumr_pytest name file)
     ENVIRONMENT "GPUMR_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endfunction()
 
-foreach(folder emulator base input output spill cuda engine text chinese cli install python)
+foreach(folder emulator base input output spill cuda engine text chinese cli streaming install python)
   add_subdirectory(${folder})
 endforeach()
 if(GPUMR_FUZZ)

@@ -1,0 +1,6 @@
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file ${files})
+  get_filename_component(name ${file} NAME_WE)
+  string(REPLACE test_ streaming_ name ${name})
+  gpumr_pytest(${name} ${file})
+endforeach()
