@@ -86,23 +86,25 @@ class RangeParser {
 
 }  // namespace
 
-std::optional<Text> KeyFields::find(Text key, const KeyRange& range) const {
+std::optional<KeySlice> KeyFields::find(Text key, const KeyRange& range) const {
   const auto first = find_field(key, separator, range.first_field);
   if (!first || first->begin + range.first_byte > key.size()) return std::nullopt;
   const std::size_t begin = first->begin + range.first_byte - 1;
-  if (range.last_field == 0) return key.substr(begin);
+  if (range.last_field == 0) return KeySlice{key.substr(begin)};
   const auto last =
       range.last_field == range.first_field ? first : find_field(key, separator, range.last_field);
-  if (!last) return key.substr(begin);
+  if (!last) return KeySlice{key.substr(begin)};
   const std::size_t end = last->begin + (range.last_byte == 0 ? last->size : range.last_byte);
-  return key.substr(begin, std::max(begin, end) - begin);
+  if (end < begin) return KeySlice{key.substr(begin, 0), static_cast<std::uint32_t>(begin - end)};
+  return KeySlice{key.substr(begin, end - begin)};
 }
 
 std::uint32_t KeyFields::hash(Text key, std::string& scratch) const {
   key = java::as_string(key, scratch);
   if (ranges.empty()) return java::string_hash(key);
   std::uint32_t hash = 0;
-  for (const KeyRange& range : ranges) hash = hadoop_hash(find(key, range).value_or(Text()), hash);
+  for (const KeyRange& range : ranges)
+    hash = hadoop_hash(find(key, range).value_or(KeySlice()).text, hash);
   return hash;
 }
 

@@ -22,12 +22,17 @@ struct KeyRange {
   bool reversed = false;
 };
 
+struct KeySlice {
+  Text text;
+  std::uint32_t shortfall = 0;  // how far before its start the range ends
+};
+
 struct KeyFields {
   std::vector<KeyRange> ranges;
   std::string separator = "\t";
 
   // Nothing if the range starts at or after the end of the key.
-  std::optional<Text> find(Text key, const KeyRange& range) const;
+  std::optional<KeySlice> find(Text key, const KeyRange& range) const;
   // KeyFieldBasedPartitioner's.
   std::uint32_t hash(Text key, std::string& scratch) const;
 };

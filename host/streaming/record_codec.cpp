@@ -53,10 +53,11 @@ char* write_number(Text field, char* out) {
   *out++ = static_cast<char>(negative ? FieldClass::negative : FieldClass::present);
   char* const magnitude = out;
   *out++ = static_cast<char>(std::min<std::size_t>(whole.size(), UINT8_MAX));
-  if (whole.size() >= UINT8_MAX) out = encode(static_cast<std::uint32_t>(whole.size()), false, out);
+  if (whole.size() >= UINT8_MAX)
+    out = gpumr::encode(static_cast<std::uint32_t>(whole.size()), false, out);
   out = std::ranges::copy(fraction, std::ranges::copy(whole, out).out).out;
   *out++ = '\0';
-  out = encode(static_cast<std::int8_t>(stop), false, out);
+  out = gpumr::encode(static_cast<std::int8_t>(stop), false, out);
   if (negative) invert_bytes(magnitude, out);
   return out;
 }
@@ -134,14 +135,17 @@ std::uint32_t RecordEncoder::hash(Text key) {
 char* RecordEncoder::write_sort_fields(Text key, char* out) const {
   for (const KeyRange& range : rules_.comparator.ranges) {
     char* const begin = out;
-    const std::optional<Text> field = rules_.comparator.find(key, range);
+    const std::optional<KeySlice> field = rules_.comparator.find(key, range);
     if (!field) {
       *out++ = static_cast<char>(FieldClass::absent);
     } else if (range.numeric) {
-      out = write_number(*field, out);
+      out = write_number(field->text, out);
+    } else if (field->shortfall > 0) {  // Hadoop compares the negative lengths
+      *out++ = static_cast<char>(FieldClass::negative);
+      out = gpumr::encode(~field->shortfall, false, out);
     } else {
       *out++ = static_cast<char>(FieldClass::present);
-      out = raise_bytes(*field, out);
+      out = raise_bytes(field->text, out);
       *out++ = kEndOfKey;
     }
     if (range.reversed) invert_bytes(begin, out);

@@ -37,7 +37,7 @@ def parse_ranges(options):
 
 
 def select(key, key_range, separator):
-    """The bytes of a range, or None if it is absent."""
+    """Where a range lies in the key, or None if it is absent."""
     first_field, first_byte, last_field, last_byte, _ = key_range
     ends = [at for at, byte in enumerate(key) if byte == separator[0]] + [len(key)]
     starts = [0] + [end + 1 for end in ends[:-1]]
@@ -47,12 +47,12 @@ def select(key, key_range, separator):
         end = len(key)
     else:
         end = starts[last_field - 1] + last_byte if last_byte else ends[last_field - 1]
-    return key[starts[first_field - 1] + first_byte - 1 : end]
+    return slice(starts[first_field - 1] + first_byte - 1, end)
 
 
 def key_field_partition(key, options, separator, parts):
     if options:
-        fields = (select(key, each, separator) or b"" for each in parse_ranges(options))
+        fields = (key[select(key, each, separator) or slice(0)] for each in parse_ranges(options))
         code = java_hash(signed(b"".join(fields)))
     else:
         units = key.decode().encode("utf-16-be")
@@ -67,10 +67,13 @@ def key_field_order(options, separator):
     ranges = parse_ranges(options)
 
     def rank(key, key_range):
-        field = select(key, key_range, separator)
-        if field is None:
+        place = select(key, key_range, separator)
+        if place is None:
             return (0,)
-        return (1, Fraction(field.decode()) if "n" in key_range[4] else field)
+        if "n" in key_range[4]:
+            return (1, Fraction(key[place].decode()))
+        # Hadoop orders ranges that end before they start by their negative lengths.
+        return (1, key[place], min(place.stop - place.start, 0))
 
     def compare(a, b):
         for key_range in ranges:
