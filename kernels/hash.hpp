@@ -14,7 +14,8 @@ GPUMR_HD GPUMR_INLINE std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
 #ifdef __CUDA_ARCH__
   return a * b ^ __umul64hi(a, b);
 #else
-  return a * b ^ static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
+  const __uint128_t product = static_cast<__uint128_t>(a) * b;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
 #endif
 }
 

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "gpumr/host/cpu/count_filter.hpp"
-#include "gpumr/host/cpu/short_keys.hpp"
 #include "gpumr/host/cpu/sorted_buckets.hpp"
 #include "gpumr/kernels/hash.hpp"
 
@@ -15,9 +14,17 @@ namespace {
 // memory. It is skipped while more than this share of the records brings a new key.
 constexpr double kMostNewKeys = 0.85;
 constexpr std::size_t kSampleRecords = 8192;
+// One thread's, for all shards. Real text gained nothing from eight times as much.
+constexpr std::size_t kMostBatchesBytes = kMiB;
 
-unsigned shard_bits_for(unsigned threads) {
-  return std::bit_width(std::clamp(4 * threads, 32U, 256U) - 1);
+std::size_t shards_for(unsigned threads) {
+  return std::bit_ceil(std::clamp(4 * threads, 32U, 256U));
+}
+
+template <class Key>
+void pack_page(const char* page, std::size_t value_bytes, RecordLog& log, PagePool& pool) {
+  const std::size_t stride = sizeof(Key) + (value_bytes + 7) / 8 * 8;
+  pack_slots<Key>({page, kPageBytes / stride * stride}, stride, value_bytes, log, pool);
 }
 
 std::size_t most_keys_for(const Tuning& tuning, std::size_t shards) {
@@ -27,15 +34,22 @@ std::size_t most_keys_for(const Tuning& tuning, std::size_t shards) {
 
 }  // namespace
 
-Collector::Collector(const BackendSetup& setup, const JobOps& ops, std::size_t slot_bytes)
+Collector::Collector(const BackendSetup& setup, const JobOps& ops)
     : setup_(setup),
       ops_(ops),
-      slot_bytes_(slot_bytes),
       hash_mask_(gpumr::hash_mask(setup.context->tuning().hash_bits)),
-      pool_(setup.context->memory()),
-      shard_bits_(shard_bits_for(setup.context->threads())),
-      shards_(std::size_t{1} << shard_bits_),
-      most_keys_(most_keys_for(setup.context->tuning(), shards_.size())) {}
+      shards_(shards_for(setup.context->threads())),
+      most_keys_(most_keys_for(setup.context->tuning(), shards_.size())),
+      pool_(setup.context->memory()) {}
+
+std::size_t Collector::batch_bytes(KeyKind kind) const {
+  Context& context = *setup_.context;
+  std::size_t bytes =
+      std::min(kMostBatchesBytes, context.memory().limit() / context.threads() / 32);
+  if (setup_.expected_bytes != 0) bytes = std::min(bytes, setup_.expected_bytes / 64);
+  if (context.tuning().block_bytes != 0) bytes = std::min(bytes, 8 * context.tuning().block_bytes);
+  return std::max(bytes / shards_.size(), kKiB) / (kind == kShortKeys ? 1 : 2);
+}
 
 // The first shard always uses its table. It sees every repeat of its keys, however far apart, so it
 // tells the others whether theirs would pay. A filter needs the tables, and then saves the sort.
@@ -76,18 +90,21 @@ std::unique_ptr<Ranges> Collector::sort(CountFilter filter) {
 }
 
 std::vector<LogPage> Collector::take_records() {
-  std::vector<char*> tables;
+  std::vector<std::pair<KeyKind, char*>> tables;
   for (Shard& shard : shards_) {
-    for (char* page : shard.slots[kLongKeys].take_pages()) pool_.give_back(page);
-    for (char* page : shard.slots[kShortKeys].take_pages()) tables.push_back(page);
+    for (char* page : shard.tables[kLongKeys].take_pages()) pool_.give_back(page);
+    for (const KeyKind kind : {kShortKeys, kMediumKeys}) {
+      for (char* page : shard.tables[kind].take_pages()) tables.emplace_back(kind, page);
+    }
     shard.repeats = false;
   }
   Context& context = *setup_.context;
   std::vector<RecordLog> logs(context.threads());
   context.for_each(tables.size(), [&](std::size_t at, unsigned worker) {
-    pack_slots({tables[at], kPageBytes / slot_bytes_ * slot_bytes_}, slot_bytes_, ops_.value_bytes,
-               logs[worker], pool_);
-    pool_.give_back(tables[at]);
+    const auto [kind, page] = tables[at];
+    const auto pack = kind == kShortKeys ? pack_page<ShortKey> : pack_page<MediumKey>;
+    pack(page, ops_.value_bytes, logs[worker], pool_);
+    pool_.give_back(page);
   });
   std::vector<LogPage> pages;
   for (Shard& shard : shards_) logs.push_back(std::exchange(shard.log, {}));

@@ -12,49 +12,49 @@
 #include <vector>
 
 #include "gpumr/host/backend/backend.hpp"
+#include "gpumr/host/cpu/inline_slot.hpp"
 #include "gpumr/host/cpu/record_log.hpp"
 #include "gpumr/host/cpu/slot_pages.hpp"
 
 namespace gpumr::cpu {
 
-// Short keys live in their slots. Long ones live in the log, and their slots point there.
-enum KeyKind : std::uint8_t { kShortKeys, kLongKeys };
-
 struct alignas(64) Shard {
   std::mutex mutex;
-  SlotPages slots[2];  // by KeyKind
+  SlotPages tables[kKeyKinds];
   RecordLog log;
   bool repeats = false;  // some key may be held twice
 };
 
 class Collector {
  public:
-  // `slot_bytes` is the size of a ShortSlot.
-  Collector(const BackendSetup& setup, const JobOps& ops, std::size_t slot_bytes);
+  Collector(const BackendSetup& setup, const JobOps& ops);
 
   const BackendSetup& setup() const { return setup_; }
   const JobOps& ops() const { return ops_; }
   PagePool& pool() { return pool_; }
   std::size_t shard_count() const { return shards_.size(); }
   std::uint64_t hash_mask() const { return hash_mask_; }
-  std::size_t shard_of(std::uint64_t hash) const { return hash >> (64 - shard_bits_); }
-  std::uint64_t within_shard(std::uint64_t hash) const { return hash << shard_bits_; }
+  // `mask` is shard_count() - 1.
+  static std::size_t shard_of(std::uint64_t hash, std::size_t mask) { return hash >> 56 & mask; }
+  // How much a thread should gather for one shard.
+  std::size_t batch_bytes(KeyKind kind) const;
 
-  // Under the shard's lock, calls `insert(shard)`, or else `append(shard)` where the table is not
-  // worth its cost. Then spills if memory is full.
+  // Under the shard's lock, calls `insert(shard)`, which returns how many keys were new, or else
+  // `append(shard)` where the table is not worth its cost. Then spills if memory is full.
   template <class Insert, class Append>
   void add_batch(std::size_t index, KeyKind kind, std::size_t records, Insert&& insert,
                  Append&& append) {
     {
       Shard& shard = shards_[index];
       const std::scoped_lock lock(shard.mutex);
-      const std::size_t keys = shard.slots[kind].keys;
+      std::size_t& keys = shard.tables[kind].keys;
       if (keys >= most_keys_ || (index != 0 && skip_table_[kind].load(std::memory_order_relaxed))) {
         shard.repeats = true;
         append(shard);
       } else {
-        insert(shard);
-        if (index == 0) sample(kind, records, shard.slots[kind].keys - keys);
+        const std::size_t added = insert(shard);
+        keys += added;
+        if (index == 0) sample(kind, records, added);
       }
     }
     if (full()) spill(true);
@@ -77,14 +77,13 @@ class Collector {
 
   BackendSetup setup_;
   JobOps ops_;
-  std::size_t slot_bytes_;
   std::uint64_t hash_mask_;
-  PagePool pool_;
-  unsigned shard_bits_;
   std::vector<Shard> shards_;
   std::size_t most_keys_;  // in one shard's table
-  Sample samples_[2];
-  std::atomic<bool> skip_table_[2] = {false, false};
+  std::atomic<bool> skip_table_[kKeyKinds] = {};
+  // What follows is often written.
+  alignas(64) Sample samples_[kKeyKinds];
+  alignas(64) PagePool pool_;
   std::mutex spill_mutex_;
 };
 

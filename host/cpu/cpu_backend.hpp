@@ -16,9 +16,7 @@ template <class Job>
 class CpuBackend final : public Backend {
  public:
   CpuBackend(const Job& job, MakeRecordFinder make_finder, const BackendSetup& setup)
-      : job_(job),
-        make_finder_(std::move(make_finder)),
-        collector_(setup, ops_for(job_), sizeof(ShortSlot<Value>)) {
+      : job_(job), make_finder_(std::move(make_finder)), collector_(setup, ops_for(job_)) {
     totals_.counters.resize(Job::kCounters);
   }
 

@@ -9,8 +9,9 @@
 
 #include "gpumr/host/backend/backend.hpp"
 #include "gpumr/host/backend/record_finder.hpp"
+#include "gpumr/host/cpu/inline_keys.hpp"
 #include "gpumr/host/cpu/long_keys.hpp"
-#include "gpumr/host/cpu/short_keys.hpp"
+#include "gpumr/host/cpu/sort_numbers.hpp"
 
 namespace gpumr::cpu {
 
@@ -25,6 +26,7 @@ class CpuMapper final : public Mapper {
         finder_(std::move(finder)),
         report_(std::move(report)),
         short_keys_(job, collector),
+        medium_keys_(job, collector),
         long_keys_(collector) {
     totals_.counters.resize(Job::kCounters);
   }
@@ -36,7 +38,13 @@ class CpuMapper final : public Mapper {
   }
 
   void map(const Block& block) override {
-    if constexpr (Job::kRecords != Records::none) {
+    if constexpr (Job::kRecords == Records::words) {
+      // Words are mostly their own keys, and the sink's test of the size is then easy to predict.
+      finder_->find(block, [&](const Spans& spans) {
+        for (const Spans& alike : split_by_size(spans, ShortKey::kMostBytes, split_bounds_))
+          map_spans(block, alike);
+      });
+    } else if constexpr (Job::kRecords == Records::lines) {
       finder_->find(block, [&](const Spans& spans) { map_spans(block, spans); });
     }
   }
@@ -51,6 +59,7 @@ class CpuMapper final : public Mapper {
 
   void flush() override {
     short_keys_.flush();
+    medium_keys_.flush();
     long_keys_.flush();
     report_(totals_);
   }
@@ -60,6 +69,17 @@ class CpuMapper final : public Mapper {
   // Small enough to be still in L2 when the kernel has copied it, and to leave L2 to the cache.
   static constexpr std::size_t kBlockBytes = 128 * kKiB;
 
+  static constexpr bool kInline = sizeof(Value) <= kMostInlineValueBytes;
+  // Stands in for InlineKeys where the values are too large for them.
+  struct NoKeys {
+    NoKeys(const Job& /*job*/, Collector& /*collector*/) {}
+    void flush() {}
+    struct Cursor {
+    } cursor;
+  };
+  template <class Key>
+  using Keys = std::conditional_t<kInline, InlineKeys<Job, Key>, NoKeys>;
+
   // Lives in registers, so its address must not escape.
   class Sink {
    public:
@@ -67,18 +87,19 @@ class CpuMapper final : public Mapper {
 
     // Keys that start in `padded` can be read past their ends.
     GPUMR_INLINE Sink(CpuMapper& mapper, Text padded)
-        : mapper_(mapper), padded_(padded), cursor_(mapper.short_keys_.open()) {}
+        : mapper_(mapper), padded_(padded), cursor_(mapper.short_keys_.cursor) {}
 
     GPUMR_INLINE void add(Text key, const Value& value) {
       ++records_;
-      if (!ShortKeys<Job>::kEnabled || key.size() > kShortKeyBytes) [[unlikely]] {
-        const Value copy = value;
-        mapper_.long_keys_.add(key, reinterpret_cast<const char*>(&copy));
-      } else if (address(key) - address(padded_) < padded_.size()) [[likely]] {
-        mapper_.short_keys_.add(cursor_, ShortKey::of(key.data(), key.size()), value);
-      } else {
-        mapper_.short_keys_.add(cursor_, ShortKey::of_unpadded(key), value);
+      if constexpr (kInline) {
+        if (key.size() <= ShortKey::kMostBytes) [[likely]] {
+          const bool padded = address(key) - address(padded_) < padded_.size();
+          return mapper_.short_keys_.add(
+              cursor_,
+              __builtin_expect(padded, true) ? ShortKey::of_padded(key) : ShortKey::of(key), value);
+        }
       }
+      mapper_.add_longer(key, value);
     }
 
     template <class Builder>
@@ -98,7 +119,7 @@ class CpuMapper final : public Mapper {
 
     GPUMR_INLINE void close() {
       mapper_.totals_.records += records_;
-      mapper_.short_keys_.close(cursor_);
+      mapper_.short_keys_.cursor = cursor_;
     }
 
    private:
@@ -108,12 +129,21 @@ class CpuMapper final : public Mapper {
 
     CpuMapper& mapper_;
     Text padded_;
-    typename ShortKeys<Job>::Cursor cursor_;
+    typename Keys<ShortKey>::Cursor cursor_;
     std::uint64_t records_ = 0;
   };
 
+  __attribute__((noinline)) void add_longer(Text key, const Value value) {
+    if constexpr (kInline) {
+      if (key.size() <= MediumKey::kMostBytes) {
+        return medium_keys_.add(medium_keys_.cursor, MediumKey::of(key), value);
+      }
+    }
+    long_keys_.add(key, reinterpret_cast<const char*>(&value));
+  }
+
   // By value: a store of bytes could otherwise change `spans`, as far as the compiler knows.
-  __attribute__((flatten)) void map_spans(const Block& block, const Spans spans) {
+  __attribute__((flatten, noinline)) void map_spans(const Block& block, const Spans spans) {
     Sink sink(*this, spans.text);
     for (std::size_t at = 0; at < spans.size; ++at) {
       const auto where = [&] {
@@ -132,10 +162,12 @@ class CpuMapper final : public Mapper {
   const BackendSetup& setup_;
   std::unique_ptr<RecordFinder> finder_;
   std::function<void(const MapTotals&)> report_;
-  ShortKeys<Job> short_keys_;
+  Keys<ShortKey> short_keys_;
+  Keys<MediumKey> medium_keys_;
   LongKeys long_keys_;
   Buffer<char> space_;
   Buffer<char> built_;
+  Buffer<std::uint64_t> split_bounds_;
   MapTotals totals_;
 };
 

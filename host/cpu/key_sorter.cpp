@@ -90,19 +90,21 @@ void KeySorter::sort_group(Group group) {
   std::uint64_t* numbers = numbers_.data();
   const Record* const records = records_.data();
 
-  std::size_t shortest = SIZE_MAX;
-  std::size_t longest = 0;
-  std::uint64_t differing = 0;
+  std::uint64_t in_any = 0;
+  std::uint64_t in_all = ~std::uint64_t{0};
   for (std::size_t at = 0; at < count; ++at) {
     unsorted[at] = order[at];
     const Text key = records[order[at]].key;
-    shortest = std::min(shortest, key.size());
-    longest = std::max(longest, key.size());
-    numbers[at] = (bytes_at(key, std::min(group.depth, key.size())) & ~index_mask) | at;
-    differing |= numbers[at] ^ numbers[0];
+    const std::uint64_t number = bytes_at(key, std::min(group.depth, key.size())) & ~index_mask;
+    numbers[at] = number | at;
+    in_any |= number;
+    in_all &= number;
   }
-  if (differing <= index_mask) {  // these bytes tell no key from another
-    if (shortest == longest && longest <= group.depth + bytes) {
+  if (in_any == in_all) {  // these bytes tell no key from another
+    const std::size_t size = records[order[0]].key.size();
+    if (size <= group.depth + bytes &&
+        std::all_of(order + 1, order + count,
+                    [&](std::uint32_t index) { return records[index].key.size() == size; })) {
       for (std::size_t at = 1; at < count; ++at) order[at] |= kRepeat;
       return;
     }
@@ -113,7 +115,8 @@ void KeySorter::sort_group(Group group) {
     return;
   }
 
-  numbers = sort_numbers(numbers, spare_.data(), count, bytes);
+  sort_numbers(numbers, spare_.data(), count);
+  numbers = spare_.data();
   for (std::size_t at = 0; at < count; ++at) order[at] = unsorted[numbers[at] & index_mask];
 
   // Each place is written as the end of a group, and kept if it is one and the group has a tie.

@@ -16,9 +16,9 @@ namespace gpumr::cpu {
 
 // Up to 8 bytes of a padded key from `depth`, big-endian, with zeros after its end.
 GPUMR_INLINE std::uint64_t bytes_at(Text key, std::size_t depth) {
-  const std::size_t missing = 8 - std::min<std::size_t>(key.size() - depth, 8);
-  return __builtin_bswap64(load<std::uint64_t>(key.data() + depth)) &
-         (~std::uint64_t{0} << 4 * missing << 4 * missing);
+  static constexpr char kOnesThenZeros[16] = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
+  const char* mask = kOnesThenZeros + 8 - std::min<std::size_t>(key.size() - depth, 8);
+  return __builtin_bswap64(load<std::uint64_t>(key.data() + depth) & load<std::uint64_t>(mask));
 }
 
 // One thread's. It keeps its buffers between calls.

@@ -1,4 +1,4 @@
-// Combines the keys that ShortKeys does not take.
+// Combines the keys that InlineKeys does not take.
 //
 // Records wait in a batch for their shard. A key that comes again while it waits is combined there,
 // which keeps frequent keys away from the shards' locks.

@@ -18,6 +18,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+#if HWY_TARGET > HWY_AVX3
 // For each byte, the places of its set bits.
 alignas(64) constexpr auto kSetBits = [] {
   std::array<std::array<std::uint8_t, 8>, 256> places{};
@@ -28,6 +29,7 @@ alignas(64) constexpr auto kSetBits = [] {
   }
   return places;
 }();
+#endif
 
 // A bit for each of 64 bytes that ends a word, or a line.
 template <bool kWords>
@@ -49,9 +51,20 @@ HWY_INLINE std::uint64_t delimiters(const char* text) {
   return all;
 }
 
-// Appends `base` plus the place of each set bit, with no branch. Writes up to 8 entries more.
+// Appends `base` plus the place of each set bit, with no branch. Writes up to 16 entries more.
 HWY_INLINE std::uint32_t* append_places(std::uint64_t bits, std::uint32_t base,
                                         std::uint32_t* out) {
+#if HWY_TARGET <= HWY_AVX3  // it can compress a vector
+  const hn::ScalableTag<std::uint32_t> d;
+  auto places = hn::Add(hn::Iota(d, 0), hn::Set(d, base));
+  HWY_UNROLL(4)
+  for (int quarter = 0; quarter < 4; ++quarter, bits >>= 16) {
+    const auto set = hn::LoadMaskBits(d, reinterpret_cast<const std::uint8_t*>(&bits));
+    hn::StoreU(hn::Compress(places, set), d, out);
+    out += hwy::PopCount(bits & 0xFFFF);
+    places = hn::Add(places, hn::Set(d, 16));
+  }
+#else
   const hn::CappedTag<std::uint32_t, 8> d;
   const hn::Rebind<std::uint8_t, decltype(d)> narrow;
   auto start = hn::Set(d, base);
@@ -64,6 +77,7 @@ HWY_INLINE std::uint32_t* append_places(std::uint64_t bits, std::uint32_t base,
     out += hwy::PopCount(bits & 0xFF);
     start = hn::Add(start, hn::Set(d, 8));
   }
+#endif
   return out;
 }
 
@@ -102,8 +116,8 @@ namespace gpumr {
 namespace {
 
 // The text and its bounds stay in the first-level cache until they are mapped.
-constexpr std::uint32_t kStepBytes = 4096;
-constexpr std::size_t kMostPlaces = kStepBytes + 16;
+constexpr std::uint32_t kStepBytes = 8192;
+constexpr std::size_t kMostPlaces = kStepBytes + 32;
 
 class WordScanner : public RecordFinder {
  public:

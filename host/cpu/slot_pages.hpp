@@ -1,8 +1,8 @@
 // The slots of a hash table that grows a page at a time, so that growth never stalls the threads
 // that wait for it and never needs twice the memory.
 //
-// A hash's top bits choose the page, and the next ones a slot. Probing is linear and wraps within
-// the page. A slot of zero bytes is empty.
+// A hash's upper half chooses the page, and its lower half a slot. Probing is linear and wraps
+// within the page. A slot of zero bytes is empty.
 #pragma once
 
 #include <cstddef>
@@ -17,7 +17,7 @@
 namespace gpumr::cpu {
 
 // A key that finds no slot in this many goes to the sort instead.
-inline constexpr std::size_t kMostProbes = 512;
+inline constexpr std::size_t kMostProbes = 192;
 
 template <class Slot>
 inline constexpr std::size_t kSlotsPerPage = kPageBytes / sizeof(Slot);
@@ -26,70 +26,71 @@ inline constexpr std::size_t kSlotsPerPage = kPageBytes / sizeof(Slot);
 template <class Slot>
 GPUMR_INLINE Slot* next_slot(Slot* slot) {
   const std::size_t offset = reinterpret_cast<std::uintptr_t>(slot) % kPageBytes;
-  return offset == (kSlotsPerPage<Slot> - 1) * sizeof(Slot) ? slot + 1 - kSlotsPerPage<Slot>
-                                                            : slot + 1;
+  if (offset == (kSlotsPerPage<Slot> - 1) * sizeof(Slot)) [[unlikely]] {
+    return slot + 1 - kSlotsPerPage<Slot>;
+  }
+  return slot + 1;
 }
 
 class SlotPages {
  public:
+  // What a loop keeps in registers.
+  struct Directory {
+    std::size_t mask;
+    char* const* pages;
+
+    template <class Slot>
+    GPUMR_INLINE Slot* home(std::uint64_t hash) const {
+      return reinterpret_cast<Slot*>(pages[hash >> 32 & mask]) +
+             ((hash & 0xFFFF'FFFF) * kSlotsPerPage<Slot> >> 32);
+    }
+  };
+
   std::size_t keys = 0;  // kept by whoever fills the slots
 
-  template <class Slot>
-  GPUMR_INLINE Slot* home(std::uint64_t hash) const {
-    const Entry entry = directory_[hash >> 1 >> (63 - depth_)];
-    return reinterpret_cast<Slot*>(entry.page) +
-           ((hash << entry.depth >> 32) * kSlotsPerPage<Slot> >> 32);
-  }
+  // Valid until the table grows.
+  Directory directory() const { return {pages_.size() - 1, pages_.data()}; }
 
-  // Call before each batch of at most an eighth of a page's slots. `refill` gets the slots of a
-  // page that was replaced by two empty ones, and must insert them again.
-  template <class Slot, class Refill>
-  void grow(PagePool& pool, Refill&& refill) {
-    if (directory_.empty()) directory_.push_back({empty_page(pool), 0});
-    if (unsplit_ == 0) {
-      if (keys < directory_.size() * kSlotsPerPage<Slot> * 5 / 8) return;
-      double_directory();
+  // Call before each batch. The table starts to double when it is 5/8 full, and is done by 6/8.
+  template <class Slot, class HashOf>
+  void make_room(std::size_t records, PagePool& pool, HashOf hash_of) {
+    if (pages_.empty()) pages_.assign(distinct_ = 1, empty_page(pool));
+    for (std::size_t more = 0; more < records; more += kSlotsPerPage<Slot> / 8) {
+      if (distinct_ < pages_.size() || keys + more >= distinct_ * kSlotsPerPage<Slot> * 5 / 8) {
+        char* old = split(pool);
+        refill(std::span(reinterpret_cast<Slot*>(old), kSlotsPerPage<Slot>), hash_of);
+        pool.give_back(old);
+      }
     }
-    --unsplit_;
-    char* old = directory_[2 * unsplit_].page;
-    directory_[2 * unsplit_] = {empty_page(pool), depth_};
-    directory_[2 * unsplit_ + 1] = {empty_page(pool), depth_};
-    refill(std::span(reinterpret_cast<Slot*>(old), kSlotsPerPage<Slot>));
-    pool.give_back(old);
   }
 
   // Leaves the table empty.
-  std::vector<char*> take_pages() {
-    std::vector<char*> pages;
-    for (const Entry& entry : directory_) {
-      if (pages.empty() || pages.back() != entry.page) pages.push_back(entry.page);
-    }
-    *this = {};
-    return pages;
-  }
+  std::vector<char*> take_pages();
 
  private:
-  struct Entry {
-    char* page;
-    unsigned depth;  // the hash bits that choose this page
-  };
+  static char* empty_page(PagePool& pool);
+  // Puts two empty pages in the place of the next one, and returns that.
+  char* split(PagePool& pool);
 
-  static char* empty_page(PagePool& pool) {
-    return static_cast<char*>(std::memset(pool.take(), 0, kPageBytes));
+  template <class Slot, class HashOf>
+  void refill(std::span<Slot> old, HashOf hash_of) {
+    std::size_t count = 0;
+    for (const Slot& slot : old) {
+      __builtin_prefetch(reinterpret_cast<const char*>(&slot) + 2048);
+      const bool used = !slot.empty();
+      old[count] = slot;
+      count += static_cast<std::size_t>(used);
+    }
+    const Directory grown = directory();
+    for (const Slot& moved : old.first(count)) {
+      Slot* slot = grown.home<Slot>(hash_of(moved));
+      while (!slot->empty()) slot = next_slot(slot);
+      *slot = moved;
+    }
   }
 
-  void double_directory() {
-    std::vector<Entry> doubled;
-    doubled.reserve(2 * directory_.size());
-    for (const Entry& entry : directory_) doubled.insert(doubled.end(), 2, entry);
-    unsplit_ = directory_.size();
-    directory_ = std::move(doubled);
-    ++depth_;
-  }
-
-  std::vector<Entry> directory_;
-  unsigned depth_ = 0;
-  std::size_t unsplit_ = 0;  // leading pairs of entries that still share a page
+  std::vector<char*> pages_;
+  std::size_t distinct_ = 0;  // the pages after these repeat earlier ones
 };
 
 }  // namespace gpumr::cpu

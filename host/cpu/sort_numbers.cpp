@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
+#include <bit>
 
 #include "gpumr/host/cpu/simd.hpp"
+#include "gpumr/kernels/bytes.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "gpumr/host/cpu/sort_numbers.cpp"
@@ -25,7 +26,7 @@ void sort_by_rank(const std::uint64_t* numbers, std::uint64_t* sorted, std::size
     for (std::size_t other = 0; other < count; ++other) {
       below = hn::Sub(below, hn::VecFromMask(d, hn::Lt(hn::Set(d, numbers[other]), mine)));
     }
-    // Lanes past the end write to the padding.
+    // Lanes past the end write to the next place, which is padding or not yet in use.
     const auto places = hn::IfThenElse(hn::FirstN(d, count - at), below, hn::Set(d, count));
     std::uint64_t ranks[8];
     hn::StoreU(places, d, ranks);
@@ -34,37 +35,95 @@ void sort_by_rank(const std::uint64_t* numbers, std::uint64_t* sorted, std::size
   }
 }
 
+constexpr hn::CappedTag<std::uint64_t, 8> kVector;
+constexpr std::size_t kLanes = hn::MaxLanes(kVector);
+
+// For each set of lanes, those lanes and then the others.
+alignas(64) constexpr auto kSetFirst = [] {
+  std::array<std::array<std::uint32_t, kLanes>, 1 << kLanes> orders{};
+  for (std::size_t set = 0; set < orders.size(); ++set) {
+    std::size_t first = 0;
+    std::size_t last = kLanes;
+    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
+      orders[set][(set >> lane & 1) != 0 ? first++ : --last] = lane;
+    }
+  }
+  return orders;
+}();
+
+// Copies the numbers that are below `limit` to `front`, which may be where they are, and the others
+// to before `back`. Returns how many went to `front`. With kBySize, each number is a span's bounds.
+template <bool kBySize>
+std::size_t partition(const std::uint64_t* numbers, std::size_t count, std::uint64_t limit,
+                      std::uint64_t* front, std::uint64_t* back) {
+  const hn::Rebind<std::uint32_t, decltype(kVector)> narrow;
+  std::size_t below = 0;
+  std::size_t at = 0;
+  for (; at + kLanes <= count; at += kLanes) {
+    const auto some = hn::LoadU(kVector, numbers + at);
+    const auto ranks = kBySize ? hn::ShiftRight<32>(hn::Sub(some, hn::ShiftLeft<32>(some))) : some;
+    std::uint8_t set[8];
+    hn::StoreMaskBits(kVector, hn::Lt(ranks, hn::Set(kVector, limit)), set);
+    const auto order = hn::PromoteTo(kVector, hn::LoadU(narrow, kSetFirst[set[0]].data()));
+    const auto parted = hn::TableLookupLanes(some, hn::IndicesFromVec(kVector, order));
+    const std::size_t more = hwy::PopCount(set[0]);
+    hn::StoreU(parted, kVector, front + below);
+    hn::StoreU(parted, kVector, back - (at - below) - kLanes);
+    below += more;
+  }
+  for (; at < count; ++at) {
+    const auto number = load<std::uint64_t>(numbers + at);
+    store(front + below, number);
+    store(back - (at - below) - 1, number);
+    below += static_cast<std::size_t>((kBySize ? (number - (number << 32)) >> 32 : number) < limit);
+  }
+  return below;
+}
+
+std::uint64_t median(std::uint64_t a, std::uint64_t b, std::uint64_t c) {
+  return std::max(std::min(a, b), std::min(std::max(a, b), c));
+}
+
+// A quicksort, which leaves bad luck to std::sort.
+void quicksort(std::uint64_t* numbers, std::uint64_t* sorted, std::size_t count, int levels_left) {
+  const std::size_t most_by_rank = 16 + 6 * kLanes;
+  for (; count > most_by_rank; --levels_left) {
+    if (levels_left == 0) return std::sort(sorted, std::copy_n(numbers, count, sorted));
+    const std::size_t step = count / 9;
+    const auto third = [&](std::size_t at) {
+      return median(numbers[at * step], numbers[(at + 3) * step], numbers[(at + 6) * step]);
+    };
+    const std::size_t below = partition<false>(numbers, count, median(third(0), third(1), third(2)),
+                                               numbers, sorted + count);
+    std::copy(sorted + below, sorted + count, numbers + below);
+    quicksort(numbers, sorted, below, levels_left - 1);
+    numbers += below;
+    sorted += below;
+    count -= below;
+  }
+  sort_by_rank(numbers, sorted, count);
+}
+
 }  // namespace gpumr::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace gpumr::cpu {
 
-std::uint64_t* sort_numbers(std::uint64_t* numbers, std::uint64_t* spare, std::size_t count,
-                            unsigned bytes) {
-  static const auto by_rank = GPUMR_SIMD_PICK(sort_by_rank);
-  static const std::size_t most_by_rank = std::size_t{48} << static_cast<int>(simd_level());
-  if (count <= most_by_rank) {
-    by_rank(numbers, spare, count);
-    return spare;
-  }
-  std::array<std::array<std::uint32_t, 256>, 8> places{};
-  for (std::size_t at = 0; at < count; ++at) {
-    const std::uint64_t number = numbers[at];
-#pragma GCC unroll 8
-    for (unsigned byte = 1; byte < 8; ++byte) ++places[byte][number >> 8 * byte & 0xFF];
-  }
-  for (unsigned byte = 8 - bytes; byte < 8; ++byte) {
-    auto& place = places[byte];
-    if (place[numbers[0] >> 8 * byte & 0xFF] == count) continue;
-    std::uint32_t before = 0;
-    for (std::uint32_t& size : place) before += std::exchange(size, before);
-    const auto* digits = reinterpret_cast<const std::uint8_t*>(numbers) + byte;
-#pragma GCC unroll 4
-    for (std::size_t at = 0; at < count; ++at) spare[place[digits[8 * at]]++] = numbers[at];
-    std::swap(numbers, spare);
-  }
-  return numbers;
+void sort_numbers(std::uint64_t* numbers, std::uint64_t* sorted, std::size_t count) {
+  static const auto sort = GPUMR_SIMD_PICK(quicksort);
+  sort(numbers, sorted, count, 2 * static_cast<int>(std::bit_width(count)));
+}
+
+std::array<Spans, 2> split_by_size(const Spans& spans, std::size_t most_bytes,
+                                   Buffer<std::uint64_t>& room) {
+  static const auto split = GPUMR_SIMD_PICK(partition<true>);
+  room.resize(2 * spans.size);
+  const std::size_t small = split(reinterpret_cast<const std::uint64_t*>(spans.bounds), spans.size,
+                                  most_bytes + 1, room.begin(), room.end());
+  const auto* bounds = reinterpret_cast<const std::uint32_t*>(room.data());
+  return {{{spans.text, bounds, small},
+           {spans.text, bounds + 2 * (spans.size + small), spans.size - small}}};
 }
 
 }  // namespace gpumr::cpu

@@ -1,14 +1,20 @@
-// Sorts 64-bit numbers without a branch that depends on them.
+// Sorts and partitions 64-bit numbers with vector instructions.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
+#include "gpumr/host/backend/record_finder.hpp"
+#include "gpumr/host/base/buffer.hpp"
+
 namespace gpumr::cpu {
 
-// Orders distinct numbers by their top `bytes` bytes. Both arrays are padded and hold `count`; the
-// one that is returned has the result.
-std::uint64_t* sort_numbers(std::uint64_t* numbers, std::uint64_t* spare, std::size_t count,
-                            unsigned bytes);
+// The numbers are distinct, and are left in some order. Both arrays are padded and hold `count`.
+void sort_numbers(std::uint64_t* numbers, std::uint64_t* sorted, std::size_t count);
+
+// The spans of up to `most_bytes`, and the others. Their bounds lie in `room`, in any order.
+std::array<Spans, 2> split_by_size(const Spans& spans, std::size_t most_bytes,
+                                   Buffer<std::uint64_t>& room);
 
 }  // namespace gpumr::cpu

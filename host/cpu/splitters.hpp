@@ -15,7 +15,7 @@ namespace gpumr::cpu {
 
 class Splitters {
  public:
-  static constexpr std::size_t kBatch = 16;
+  static constexpr std::size_t kBatch = 8;
 
   // `splitters` ascend. Bucket `i` holds the keys that exactly `i` splitters are not above.
   explicit Splitters(Run splitters);
