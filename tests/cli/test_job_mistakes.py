@@ -1,0 +1,41 @@
+"""A mistake in a job's shape gives one short compiler message."""
+
+import re
+import subprocess
+
+RIGHT = """
+#include <gpumr/gpumr.hpp>
+struct Right {
+  using Key = gpumr::Text;
+  using Value = int;
+  void map(gpumr::Text line, auto& emit) const { emit(line, 1); }
+};
+"""
+
+MISTAKES = {
+    "using Key = std::string;": "a job needs `using Key =`",
+    "using Value = std::string;": "a job needs `using Value =`",
+    "void map(gpumr::Text, auto&) {}": "void map(gpumr::Text, Emit&) const",
+    "int combine(int a) const { return a; }": "combine must be",
+    "int partition(Key) const { return 0; }": "partition must be",
+    "void reduce(Key, auto&) const {}": "reduce must be",
+    "static constexpr int reducers = 0; static constexpr gpumr::Sum combine{};": "has no combine",
+}
+
+
+def test_each_mistake_has_one_message(build):
+    source = RIGHT + "".join(
+        f"struct Job{at} : Right {{ {mistake} }};\n"
+        f"auto report{at} = gpumr::run(Job{at}{{}}, {{}});\n"
+        for at, mistake in enumerate(MISTAKES)
+    )
+    compiler = re.search(r"CMAKE_CXX_COMPILER:\w+=(.*)", (build / "CMakeCache.txt").read_text())[1]
+    command = [compiler, "-std=c++20", "-fsyntax-only", f"-I{build}/include", "-xc++", "-"]
+    output = subprocess.run(
+        command, input=source, capture_output=True, text=True, check=False
+    ).stderr
+    errors = re.findall("error: (.*)", output)
+    assert len(errors) == len(MISTAKES), output
+    for message in MISTAKES.values():
+        assert sum(message in error for error in errors) == 1, output
+    assert output.count("\n") <= 12 * len(MISTAKES), output
