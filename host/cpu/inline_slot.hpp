@@ -35,8 +35,10 @@ struct ShortKey {
       }
       return masks;
     }();
-    return {load<std::uint64_t>(key.data()) & kMasks[0][key.size()],
-            (load<std::uint64_t>(key.data() + 8) & kMasks[1][key.size()]) | kMasks[2][key.size()]};
+    const char* data = key.data();
+    asm("" : "+r"(data));  // or GCC warns of a job's own small buffer, which never comes here
+    return {load<std::uint64_t>(data) & kMasks[0][key.size()],
+            (load<std::uint64_t>(data + 8) & kMasks[1][key.size()]) | kMasks[2][key.size()]};
   }
   static ShortKey of(Text key) {
     char padded[sizeof(ShortKey)] = {};

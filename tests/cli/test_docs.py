@@ -31,6 +31,7 @@ def home(tmp_path):
         "books/b.txt": zipf_text(rng, 500),
         "novel.txt": b"The tide came in. The tide went out, and the harbour slept.\n" * 3,
         "news/today.txt": "两国人民关注中美关系。\n".encode(),
+        "reviews.tsv": b"1\t5\ttea\tA very good tea\n",
         "access.log": b'10.0.0.1 - - [01/Jan/2027:00:00:00 +0000] "GET /a HTTP/1.1" 200 5\n' * 3,
         "shards/0.jsonl": f"{record}\n".encode() * 6,
     }
@@ -63,5 +64,5 @@ def test_cpp_comes_from_the_examples(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    targets = re.findall(r"\]\((?!https?:)([^)# ]+)[#)]", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
