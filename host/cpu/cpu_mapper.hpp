@@ -69,7 +69,7 @@ class CpuMapper final : public Mapper {
   // Small enough to be still in L2 when the kernel has copied it, and to leave L2 to the cache.
   static constexpr std::size_t kBlockBytes = 128 * kKiB;
 
-  static constexpr bool kInline = sizeof(Value) <= kMostInlineValueBytes;
+  static constexpr bool kInline = InlineValue<Value>;
   // Stands in for InlineKeys where the values are too large for them.
   struct NoKeys {
     NoKeys(const Job& /*job*/, Collector& /*collector*/) {}

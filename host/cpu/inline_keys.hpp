@@ -67,7 +67,7 @@ class InlineKeys {
     Slot* slot = &at.cache[cache_hash(key) & at.mask];
     __builtin_prefetch(slot, 1);
     at.next->record.key = key;
-    store(at.next->record.value, value);
+    at.next->record.value = value;
     at.next->slot = slot;
     if (++at.next == at.end) [[unlikely]] {
       pass_through_cache(kGroup);
@@ -141,16 +141,16 @@ class InlineKeys {
     for (Staged* probe = staged_.data(); probe != end; ++probe) {
       Slot& slot = *probe->slot;
       const bool hit = same_words(slot.key, probe->record.key);
-      const auto held = load<Value>(slot.value);
-      const auto value = load<Value>(probe->record.value);
+      const Value held = slot.value;
+      const Value value = probe->record.value;
       if constexpr (kBranchless) {
         const auto old = load<Key>(&slot.key);
         store(&slot.key, probe->record.key);
-        store(slot.value, combined(-static_cast<std::uint64_t>(hit), held, value));
+        slot.value = combined(-static_cast<std::uint64_t>(hit), held, value);
         store(&probe->record.key, old);
-        store(probe->record.value, held);
+        probe->record.value = held;
       } else if (hit) {
-        store(slot.value, job_.combine(held, value));
+        slot.value = job_.combine(held, value);
       } else {
         std::swap(slot, probe->record);
       }
@@ -236,15 +236,15 @@ class InlineKeys {
     Slot& slot = *probe.slot;
     const Key key = probe.record->key;
     const Key old = slot.key;
-    const auto value = load<Value>(probe.record->value);
-    const auto held = load<Value>(slot.value);
+    const Value value = probe.record->value;
+    const Value held = slot.value;
     const auto hit = -static_cast<std::uint64_t>(same_words(old, key));
     const auto empty = -static_cast<std::uint64_t>(is_empty(old));
     if constexpr (kBranchless) {
       each_word(key, [&](int at) { slot.key.words[at] = old.words[at] | (key.words[at] & empty); });
-      store(slot.value, select(hit | empty, combined(hit, held, value), held));
+      slot.value = select(hit | empty, combined(hit, held, value), held);
     } else if ((hit | empty) != 0) {
-      store(slot.value, empty != 0 ? value : job_.combine(held, value));
+      slot.value = empty != 0 ? value : job_.combine(held, value);
       slot.key = key;
     }
     added -= empty;

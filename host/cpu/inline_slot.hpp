@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "gpumr/host/cpu/record_log.hpp"
 #include "gpumr/kernels/hash.hpp"
@@ -106,13 +107,16 @@ GPUMR_INLINE bool same_words(const Key& a, const Key& b) {
 template <class Key, class Value>
 struct InlineSlot {
   Key key;
-  char value[sizeof(Value)];
+  Value value;
 
   bool empty() const { return is_empty(key); }
 };
 
 // Larger values would crowd the keys out of the cache; LongKeys takes them.
 inline constexpr std::size_t kMostInlineValueBytes = 96;
+template <class Value>
+concept InlineValue = sizeof(Value) <= kMostInlineValueBytes &&
+                      alignof(Value) <= alignof(ShortKey) && std::is_copy_assignable_v<Value>;
 
 // Appends the InlineSlots that are not empty to a log. One starts every `stride` bytes.
 template <class Key>
