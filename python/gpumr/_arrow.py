@@ -1,5 +1,8 @@
 """Hands Arrow data to a job and takes its result, copying neither."""
 
+import codecs
+import io
+import itertools
 import os
 import sys
 from collections.abc import Iterable
@@ -20,6 +23,10 @@ def expected_bytes(texts: object) -> int | None:
 def feed(job: _engine.Job, texts: Any, column: str | None) -> None:
     if isinstance(texts, str | bytes):
         job.feed_items(iter([texts]))
+    elif isinstance(texts, io.IOBase):
+        mark: Any = "\ufeff" if isinstance(texts, io.TextIOBase) else codecs.BOM_UTF8
+        first = texts.readline().removeprefix(mark)
+        _feed_items(job, itertools.chain([first] if first else [], texts), column)
     elif _is_arrow(texts):
         _feed_arrow(job, texts, column)
     elif isinstance(texts, Iterable):
@@ -45,9 +52,12 @@ def _feed_items(job: _engine.Job, texts: Iterable[object], column: str | None) -
 
 
 def _feed_arrow(job: _engine.Job, data: Any, column: str | None) -> None:
-    if hasattr(type(data), "iloc") and data.ndim == 2:  # pandas would convert every column
+    is_pandas = hasattr(type(data), "iloc")  # it would copy all its Python objects into Arrow
+    if is_pandas and data.ndim == 2:
         data = data[_column_name(list(data.columns), column)]
-    if isinstance(data, pa.RecordBatch):
+    if is_pandas and data.dtype == object:
+        _feed_items(job, data, column)
+    elif isinstance(data, pa.RecordBatch):
         held_bytes = data.nbytes
         _feed_array(job, data.column(_column_name(data.schema.names, column)), held_bytes)
     elif isinstance(data, pa.Array):

@@ -70,8 +70,17 @@ def test_each_container(name):
 def test_pandas_with_its_kinds_of_null():
     pandas = pytest.importorskip("pandas", reason="pandas is not installed")
     frame = pandas.DataFrame({"text": TEXTS, "other": object()}).iloc[[6, 5, 4, 3, 2, 1]]
-    for texts in frame, frame["text"], list(frame["text"]), list(frame["text"].astype("string")):
+    series = frame["text"]
+    for texts in frame, series, series.astype(object), list(series), list(series.astype("string")):
         assert counts(gpumr.count_texts(texts, "text", tokenizer="line")) == LINES
+
+
+@pytest.mark.parametrize("mode", ["r", "rb"])
+def test_an_open_file_counts_as_its_path_does(mode, here):
+    for content, lines in (b"\xef\xbb\xbfa\r\n\r\na", {b"a": 2, b"": 1}), (b"\xef\xbb\xbf", {}):
+        Path("in.txt").write_bytes(content)
+        with open("in.txt", mode) as file:
+            assert counts(gpumr.count_texts(file, tokenizer="line")) == lines
 
 
 def test_a_column_is_picked_by_name():

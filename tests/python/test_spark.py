@@ -129,7 +129,23 @@ def test_a_json_field_must_be_in_some_partition_but_not_in_each(frame_of, caplog
         gpumr.spark.count_texts(frame, "text", json_field=field + "?", min_count=2).collect()
 
 
-def test_no_input_gives_no_rows(spark, here):
+def test_only_a_plain_scan_has_its_partitions_joined(spark, here, text):
+    def tasks_for(frame, tasks=None):
+        return gpumr.spark._input.in_large_tasks(frame, 2, tasks).rdd.getNumPartitions()
+
+    Path("in.txt").write_bytes(text)
+    session = spark.newSession()
+    session.conf.set("spark.sql.files.maxPartitionBytes", len(text) // 9)
+    lines = session.read.text(str(here))
+    assert tasks_for(lines.where("value > ''").select(sql.upper("value"))) == 2
+    assert tasks_for(lines, tasks=5) == 5
+    assert tasks_for(lines.repartition(7)) == 7
+    assert tasks_for(lines.select(sql.udf(str.upper)("value"))) >= 9
+
+
+def test_no_input_gives_no_rows(spark, here, remote):
+    with pytest.warns(gpumr.Notice, match="no input file"):
+        gpumr.spark.word_count(spark, remote)
     with pytest.warns(gpumr.Notice, match="no input file"):
         assert gpumr.spark.word_count(spark, here).collect() == []
 

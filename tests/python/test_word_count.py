@@ -4,6 +4,7 @@ import errno
 import gzip
 import json
 import pickle
+import re
 import typing
 from pathlib import Path
 
@@ -63,8 +64,8 @@ def test_both_calls_give_what_the_command_prints(options, here, cli, text):
 
 
 def test_the_typed_options_are_the_commands(cli):
-    listed = {word[2:] for word in cli("wordcount", "--help").decode().split() if word[:2] == "--"}
-    listed = {name.strip(",.;").replace("-", "_") for name in listed}
+    names = re.findall("--([a-z-]+)", cli("wordcount", "--help").decode())
+    listed = {name.replace("-", "_") for name in names}
     hints = typing.get_type_hints(gpumr.Options)
     assert set(hints) - {"tune"} == listed - {"output", "overwrite", "help"}
     for _, name, _, choices in gpumr._engine.list_options():

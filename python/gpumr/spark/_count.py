@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import functools
 import os
-import re
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import closing
@@ -24,11 +23,11 @@ from gpumr._options import (
     AnyPath,
     SharedOptions,
     WordList,
-    encode_paths,
     engine_settings,
     given,
     is_path,
 )
+from gpumr.spark import _input
 from gpumr.spark._resources import Cluster
 from gpumr.spark._task import SPARK_SCHEMA, NoticeLog, Task
 
@@ -49,30 +48,29 @@ def word_count(
 ) -> DataFrame:
     """Counts the keys of any files that Spark can read, as a DataFrame of `word` and `count`.
 
-    Executors read local and mounted files themselves, in up to `tasks` tasks. Other keyword
-    arguments are those of gpumr.word_count.
+    Executors read local and mounted files themselves. `tasks` is the most tasks that count; other
+    keyword arguments are those of gpumr.word_count.
     """
-    if tasks is not None and tasks < 1:
-        raise UsageError(f"tasks: {tasks} is not 1 or more")
-    asked = _checked(options)
+    asked = _checked(options, tasks)
     task = _task(spark, asked, binary)
-    local, remote = _by_file_system(spark, paths)
+    slots = _slots(spark, task)
+    local, remote = _input.by_file_system(spark, paths)
     partials = []
     if local or not remote:
-        slots = max(int(spark.sparkContext.defaultParallelism / task.cluster.task_cpus), 1)
         with engine_settings(given({"encoding": asked.get("encoding")})) as settings:
             for path in local:
                 settings.add_path(path)
             shares, for_hadoop, notices = settings.share_files(slots, tasks or 0)
         for notice in notices:
             warnings.warn(notice, Notice, stacklevel=2)
-        remote += ["file:" + re.sub(r"[][\\{}*?]", r"\\\g<0>", os.fsdecode(p)) for p in for_hadoop]
+        remote += map(_input.literal_url, for_hadoop)
         numbers = spark.range(0, len(shares), 1, max(len(shares), 1))
         count_shares = dataclasses.replace(task, shares=shares).count_shares
         partials.append(numbers.mapInArrow(count_shares, SPARK_SCHEMA))
     if remote:
         refuse_encoding(asked.get("encoding"))
-        partials.append(_lines(spark, remote).mapInArrow(task.count_lines, SPARK_SCHEMA))
+        lines = _input.in_large_tasks(_input.read_lines(spark, remote), slots, tasks)
+        partials.append(lines.mapInArrow(task.count_lines, SPARK_SCHEMA))
     return _added(functools.reduce(DataFrame.union, partials), asked, binary)
 
 
@@ -80,15 +78,16 @@ def count_texts(
     frame: DataFrame,
     column: str | Column,
     *,
+    tasks: int | None = None,
     binary: bool = False,
     **options: Unpack[SharedOptions],
 ) -> DataFrame:
     """Counts the keys of a string or binary column, as a DataFrame of `word` and `count`.
 
-    Rows never join, and nulls are skipped. Keyword arguments are those of gpumr.count_texts.
+    Rows never join, and nulls are skipped. Keyword arguments are those of word_count.
     """
     refuse_encoding(options.get("encoding"))
-    asked = _checked(options)
+    asked = _checked(options, tasks)
     if isinstance(column, str) and column in frame.columns:
         column = "`" + column.replace("`", "``") + "`"
     texts = frame.select(column)
@@ -97,11 +96,14 @@ def count_texts(
         raise TypeError(f"expected one string or binary column, not {texts.schema.simpleString()}")
     texts = texts.toDF("text").select(sql.col("text").cast("binary"))
     task = _task(frame.sparkSession, asked, binary)
+    texts = _input.in_large_tasks(texts, _slots(frame.sparkSession, task), tasks)
     return _added(texts.mapInArrow(task.count_column, SPARK_SCHEMA), asked, binary)
 
 
-def _checked(options: Mapping[str, object]) -> dict[str, Any]:
+def _checked(options: Mapping[str, object], tasks: int | None) -> dict[str, Any]:
     """The options, with word lists read. An empty job finds mistakes before any task does."""
+    if tasks is not None and tasks < 1:
+        raise UsageError(f"tasks: {tasks} is not 1 or more")
     asked = given(options)
     for name in asked.keys() - SharedOptions.__annotations__.keys():
         raise TypeError(f"{name}: does not apply on Spark, which places tasks and writes results")
@@ -127,27 +129,8 @@ def _task(spark: SparkSession, asked: Mapping[str, Any], binary: bool) -> Task:
     return Task(options, cluster, context.accumulator(list[str](), NoticeLog()), binary)
 
 
-def _by_file_system(
-    spark: SparkSession, paths: AnyPath | Iterable[AnyPath]
-) -> tuple[list[bytes], list[str]]:
-    """The local paths, and the others. As in Spark, one with no scheme is on fs.defaultFS."""
-    hadoop = spark._jsparkSession.sessionState().newHadoopConf()
-    default_is_local = hadoop.get("fs.defaultFS", "file:").startswith("file:")
-    local, remote = [], []
-    for path in encode_paths(paths):
-        if scheme := re.match(rb"file:(//(localhost)?)?(?=/)", path, re.IGNORECASE):
-            local.append(path[scheme.end() :])
-        elif default_is_local and not re.match(rb"[a-zA-Z][\w+.-]*:/", path):
-            local.append(path)
-        else:
-            remote.append(os.fsdecode(path))
-    return local, remote
-
-
-def _lines(spark: SparkSession, paths: list[str]) -> DataFrame:
-    name = sql.when(sql.col("_metadata.file_block_start") == 0, sql.col("_metadata.file_name"))
-    lines = spark.read.text(paths, recursiveFileLookup=True)
-    return lines.select(sql.col("value").cast("binary"), name.alias("name"))
+def _slots(spark: SparkSession, task: Task) -> int:
+    return max(int(spark.sparkContext.defaultParallelism / task.cluster.task_cpus), 1)
 
 
 def _added(partials: DataFrame, asked: Mapping[str, Any], binary: bool) -> DataFrame:

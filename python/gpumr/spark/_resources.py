@@ -2,8 +2,10 @@
 
 import os
 import re
+import resource
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from pyspark import TaskContext
@@ -61,6 +63,11 @@ class Cluster:
     def _memory(self) -> int:
         machine_share = min(self.task_cpus / _engine.usable_cpus(), 1)
         spare = self.worker_bytes or int(_engine.free_memory_bytes() * machine_share)
+        # Spark enforces spark.executor.pyspark.memory on the address space, which Arrow has used.
+        limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+        if limit != resource.RLIM_INFINITY:
+            pages = int(Path("/proc/self/statm").read_text().split()[0])
+            spare = min(spare, limit - pages * resource.getpagesize())
         # The other half is for Python, Arrow and the JVM.
         return max(spare // 2, LEAST_MEMORY_BYTES)
 
