@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpumr/host/base/wide_copy.hpp"
+#include "gpumr/host/streaming/wide_text.hpp"
 
 namespace gpumr::streaming {
 namespace {
@@ -18,6 +19,13 @@ void PartLines::add_record(Text key, Text value) {
 }
 
 void PartLines::add_lines(Text lines, const LineFormat& format) {
+  if (separator_.size() == 1 && format.separator == separator_ && format.key_fields == 1) {
+    if (const std::size_t count = count_separated_lines(lines, separator_[0]); count > 0) {
+      flush();
+      records_ += count;
+      return add_finished(lines.view());
+    }
+  }
   finder_.find(lines, [&](const Spans& some) { append(some, format); });
   if (text_.size() >= kPartWriteBytes) flush();
 }

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "gpumr/host/streaming/java.hpp"
+#include "gpumr/host/streaming/wide_text.hpp"
 #include "gpumr/kernels/key_codec.hpp"
 
 namespace gpumr::streaming {
@@ -124,7 +125,7 @@ void RecordEncoder::encode(const Spans& some, GroupChoice choice, std::string_vi
 
 std::uint32_t RecordEncoder::hash(Text key) {
   switch (rules_.partition_by) {
-    case PartitionBy::text: return hadoop_hash(key);
+    case PartitionBy::text: return wide_hadoop_hash(key);
     case PartitionBy::offset: return static_cast<std::uint32_t>(*java::parse_long(key.view()));
     case PartitionBy::key_fields: break;
   }

@@ -191,6 +191,34 @@ def test_any_bytes_come_out_partitioned_and_sorted(job_on_each_backend, seed):
     assert result == hashed(records, parts, separator=joiner)
 
 
+@pytest.mark.parametrize("simd", ["baseline", "avx2", "avx512"])
+def test_keys_of_every_length_hash_alike_on_every_cpu(job, simd, monkeypatch):
+    monkeypatch.setenv("GPUMR_SIMD", simd)
+    rng = random.Random(3)
+    keys = [bytes(rng.choices(b"\0az\x7f\x80\xff", k=size)) for size in range(140)]
+    result = job.parts("-mapper cat -numReduceTasks 7", text=lines(key + b"\tv" for key in keys))
+    assert result == hashed([(key, b"v") for key in keys], 7)
+
+
+@pytest.mark.parametrize("simd", ["baseline", "avx2", "avx512"])
+def test_one_odd_line_among_finished_ones_is_found_at_any_place(job, simd, monkeypatch):
+    monkeypatch.setenv("GPUMR_SIMD", simd)
+    rng = random.Random(4)
+    printed = [
+        b"k" * place + b"\t\n" + odd + b"k\tv\n" * rng.randint(0, 20)
+        for place in [0, 60, 61, 62, 63, 64, 125]
+        for odd in [b"\n", b"k" * 64 + b"\n", b"k" * 70 + b"\t\n", b"k\tv\r\n"]
+    ]
+    for number, text in enumerate(printed):
+        write(f"printed/{number}", text)
+        write(f"in/{number}", "")
+    write("run", "exec cat printed/$mapred_task_partition")
+    stats = job.stats("-mapper run -reducer NONE")
+    expected = [[b"\t".join(split_record(line)) for line in split_lines(text)] for text in printed]
+    assert read_parts("out") == [lines(part) for part in expected]
+    assert stats["reduce_output_records"] == sum(map(len, expected))
+
+
 def test_hundreds_of_partitions_share_the_ranges(job):
     records = [(b"%d" % number, b"") for number in range(2000)]
     flags = "-mapper cat -numReduceTasks 300 --threads 3 --tune range_bytes=300"
