@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <tuple>
 
 #include "gpumr/host/input/file_source.hpp"
 #include "gpumr/host/input/stored_file.hpp"
@@ -25,7 +26,7 @@ void append_offset(std::uint64_t offset, Buffer<char>& text) {
 }  // namespace
 
 std::string Split::name() const {
-  const std::string path = display_name(file->path);
+  std::string path = display_name(file->path);
   if (start == 0 && is_last) return path;
   return fmt::format("{}, bytes {} to {}", path, start, start + length);
 }
@@ -52,7 +53,9 @@ std::vector<Split> plan_splits(const std::vector<InputFile>& files, const SplitR
     }
     splits.push_back(rest);
   }
-  std::ranges::stable_sort(splits, std::greater(), &Split::length);
+  std::ranges::sort(splits, [](const Split& a, const Split& b) {
+    return std::tie(b.length, a.file, a.start) < std::tie(a.length, b.file, b.start);
+  });
   return splits;
 }
 

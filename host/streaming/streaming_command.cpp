@@ -153,10 +153,10 @@ std::vector<std::string> in_gnu_spelling(const cli::Command& command,
       spelled.push_back(word->starts_with("-D") ? "--D=" + word->substr(2) : *word);
     } else if (option->value.empty()) {
       spelled.push_back("--" + option->name);
-    } else if (++word == words.end() || find_option(command, *word) != nullptr) {
+    } else if (word + 1 == words.end() || find_option(command, word[1]) != nullptr) {
       throw UsageError(option->spelling() + " needs a value");
     } else {
-      spelled.push_back(fmt::format("--{}={}", option->name, *word));
+      spelled.push_back(fmt::format("--{}={}", option->name, *++word));
     }
   }
   return spelled;

@@ -22,11 +22,13 @@ namespace fs = std::filesystem;
 // Every worker pays for these at its start.
 constexpr std::size_t kMostCopiedFileBytes = kMiB;
 constexpr std::size_t kMostCopiedLaunchBytes = 8 * kMiB;
-constexpr std::size_t kMostLaunchEntries = 256;
+constexpr std::size_t kMostLaunchEntries = 2000;
 
 constexpr std::size_t kCopyStepBytes = 64 * kMiB;
 // Of this job's scratch folders, and of others'.
 constexpr std::string_view kScratchPrefix = ".gpumr-";
+// Python would write through a link to it.
+constexpr std::string_view kPythonCache = "__pycache__";
 
 void add_shipped_file(const std::string& path, std::string name, std::vector<ShippedFile>& files) {
   const auto status = status_of(path);
@@ -152,13 +154,20 @@ void WorkFolders::add_launch_folder(const std::string& commands) {
     all.push_back(at->path().filename());
   }
   std::ranges::sort(all);
-  if (all.size() <= kMostLaunchEntries) names.insert(names.end(), all.begin(), all.end());
+  if (all.size() <= kMostLaunchEntries) {
+    names.insert(names.end(), all.begin(), all.end());
+  } else {
+    context_.notice(
+        fmt::format("this folder has over {} entries, so commands saw only those that they name or "
+                    "that were shipped",
+                    kMostLaunchEntries));
+  }
 
   std::size_t copied_bytes = 0;
   for (const std::string& name : names) {
     const std::string path = join_path(folder, name);
     FileStatus status{};
-    if (name == "." || name == ".." || name.starts_with(kScratchPrefix) ||
+    if (name == "." || name == ".." || name == kPythonCache || name.starts_with(kScratchPrefix) ||
         entries_.contains(name) || stat(path.c_str(), &status) != 0) {
       continue;
     }

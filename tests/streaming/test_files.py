@@ -68,9 +68,10 @@ def test_unshipped_files_are_visible(job):
 
 
 def test_a_crowded_launch_folder_shows_what_the_commands_name(job):
-    for number in range(300):
+    for number in range(2001):
         write(f"file{number}", f"{number}\n")
     assert job("""-mapper 'sh -c "cat file7; cat <file299"'""", text="") == b"299\t\n7\t\n"
+    assert "over 2000 entries" in job.stderr
 
 
 def test_commands_change_none_of_the_users_files(job):
