@@ -8,6 +8,7 @@ include(cmake/Cuda.cmake)
 include(cmake/Unity.cmake)
 
 add_subdirectory(host)
+add_subdirectory(cuda)
 if(GPUMR_BUILD_TESTS OR GPUMR_BUILD_BENCH)
   add_subdirectory(examples)
 endif()

@@ -37,6 +37,19 @@ function(gpumr_pytest name file)
     ENVIRONMENT "GPUMR_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endfunction()
 
+# gpumr_gpu_suite(NAME FILE...) compiles tests that need no CUDA header once, and makes
+# NAME_emulated_test and NAME_gpu_test of them, as far as this build can. Tests start with
+# GPUMR_SKIP_WITHOUT_GPU() (tests/support/gpu.hpp).
+function(gpumr_gpu_suite name)
+  gpumr_test_objects(${name}_tests ${ARGN})
+  if(GPUMR_HAS_EMULATOR)
+    gpumr_test_program(${name}_emulated_test ${name}_tests gpumr_emulated_gpu)
+  endif()
+  if(GPUMR_HAS_CUDA OR NOT GPUMR_HAS_EMULATOR)
+    gpumr_test_program(${name}_gpu_test ${name}_tests gpumr_builtin_gpu)
+  endif()
+endfunction()
+
 foreach(folder emulator base input output spill cuda engine text chinese cli streaming install python)
   add_subdirectory(${folder})
 endforeach()

@@ -1,0 +1,200 @@
+#include "gpumr/cuda/device.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+#include "gpumr/host/base/error.hpp"
+
+namespace gpumr::gpu {
+namespace {
+
+// Sixteen sizes for each power of two, so that arrays of about one size take each other's memory.
+std::size_t size_class(std::size_t bytes) {
+  const std::size_t step = std::max<std::size_t>(std::bit_floor(bytes) / 16, 256);
+  return (bytes + step - 1) / step * step;
+}
+
+}  // namespace
+
+std::string explain(cudaError_t status) {
+  cudaGetLastError();
+  return fmt::format("{} ({})", cudaGetErrorString(status), cudaGetErrorName(status));
+}
+
+void check(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  throw Error(fmt::format("GPU: cannot {}: {}; try --backend cpu", action, explain(status)));
+}
+
+std::string count_devices(int& count) {
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess) return count > 0 ? "" : "no GPU is visible";
+  count = 0;
+  const std::string cause = explain(status);
+  if (status != cudaErrorInsufficientDriver) return cause;
+  return fmt::format("no NVIDIA driver for CUDA {} or newer is installed", CUDART_VERSION / 1000);
+}
+
+Device::Device(const Options& options) : index_(options.device), exiting_(options.exiting) {
+  // One queue to the card in place of eight makes the context a third quicker to create.
+  if (exiting_) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
+  int count = 0;
+  if (const std::string problem = count_devices(count); !problem.empty()) throw Error(problem);
+  if (index_ < 0 || index_ >= count) {
+    throw Error(fmt::format("--device: there is no GPU {}; `gpumr info` lists them", index_));
+  }
+  bind();
+  std::size_t free_bytes = 0;
+  std::size_t total_bytes = 0;
+  check(cudaMemGetInfo(&free_bytes, &total_bytes), "create a context");
+  int multiprocessors = 0;
+  check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, index_),
+        "query the device");
+  multiprocessors_ = static_cast<unsigned>(multiprocessors);
+  // The rest is for the driver, which loads code, keeps stacks and rounds allocations up.
+  limit_bytes_ = free_bytes - std::min(free_bytes / 2, free_bytes / 16 + 256 * kMiB);
+  if (options.gpu_memory != 0) limit_bytes_ = std::min(limit_bytes_, options.gpu_memory);
+}
+
+Device::~Device() {
+  if (!exiting_) trim();
+}
+
+void Device::bind() const { check(cudaSetDevice(index_), "select the device"); }
+
+std::size_t Device::live_bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return live_bytes_;
+}
+
+std::size_t Device::peak_bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return peak_bytes_;
+}
+
+Device::Allocation Device::allocate(std::size_t bytes, cudaStream_t stream) {
+  const std::scoped_lock lock(mutex_);
+  Allocation allocation = reuse(bytes, stream);
+  if (allocation.data == nullptr) allocation = grow(size_class(bytes));
+  live_bytes_ += allocation.bytes;
+#ifdef GPUMR_EMULATED_GPU
+  emulator::recycle(stream, allocation.data, bytes);
+#endif
+  return allocation;
+}
+
+Device::Allocation Device::reuse(std::size_t bytes, cudaStream_t stream) {
+  const auto end = cache_.upper_bound(std::max(size_class(bytes), bytes + bytes / 4));
+  for (auto at = cache_.lower_bound(bytes); at != end; ++at) {
+    if (at->second.stream != stream && at->second.stream != nullptr) continue;
+    const Allocation allocation{at->second.data, at->first};
+    cache_.erase(at);
+    return allocation;
+  }
+  return {};
+}
+
+Device::Allocation Device::grow(std::size_t bytes) {
+  // What the cache holds beyond this is unlikely to be asked for again.
+  const std::size_t most_cached_bytes = std::max(2 * live_bytes_, kGiB);
+  if (held_bytes_ + bytes > limit_bytes_ || held_bytes_ - live_bytes_ > most_cached_bytes) {
+    check(trim(), "finish its work");
+  }
+  if (held_bytes_ + bytes > limit_bytes_) {
+    throw Error(fmt::format(
+        "GPU {}: cannot allocate {}, with {} of {} in use; raise --gpu-memory, or use --backend "
+        "cpu",
+        index_, readable_size(bytes), readable_size(held_bytes_), readable_size(limit_bytes_)));
+  }
+  void* data = nullptr;
+  if (const cudaError_t status = cudaMalloc(&data, bytes); status != cudaSuccess) {
+    throw Error(fmt::format(
+        "GPU {}: cannot allocate {}, with {} in use: {}; lower --gpu-memory, or use --backend cpu",
+        index_, readable_size(bytes), readable_size(held_bytes_), explain(status)));
+  }
+  held_bytes_ += bytes;
+  peak_bytes_ = std::max(peak_bytes_, held_bytes_);
+  return {data, bytes};
+}
+
+void Device::release(Allocation allocation, cudaStream_t stream) noexcept {
+  const std::scoped_lock lock(mutex_);
+  live_bytes_ -= allocation.bytes;
+  cache_.emplace(allocation.bytes, Cached{allocation.data, stream});
+}
+
+void Device::inherit(cudaStream_t stream) noexcept {
+  const std::scoped_lock lock(mutex_);
+  for (auto& [bytes, cached] : cache_) {
+    if (cached.stream == stream) cached.stream = nullptr;
+  }
+}
+
+cudaError_t Device::trim() noexcept {
+  if (cache_.empty()) return cudaSuccess;
+  cudaSetDevice(index_);
+  const cudaError_t status = cudaDeviceSynchronize();
+  for (const auto& [bytes, cached] : cache_) {
+    cudaFree(cached.data);
+    held_bytes_ -= bytes;
+  }
+  cache_.clear();
+  return status;
+}
+
+Stream::Stream(Device& device) : device_(device) {
+  device.bind();
+  check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
+}
+
+Stream::~Stream() {
+  cudaStreamSynchronize(stream_);
+  device_.inherit(stream_);
+  if (!device_.exiting()) cudaStreamDestroy(stream_);
+}
+
+void Stream::wait() const { check(cudaStreamSynchronize(get()), "finish its work"); }
+
+void Stream::fill(void* to, int byte, std::size_t bytes) const {
+  if (bytes > 0) check(cudaMemsetAsync(to, byte, bytes, get()), "fill memory");
+}
+
+void Stream::copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
+  if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, kind, get()), "copy memory");
+}
+
+void Stream::upload(void* to, const void* from, std::size_t bytes) const {
+  copy(to, from, bytes, cudaMemcpyHostToDevice);
+  wait();
+}
+
+void Stream::download(void* to, const void* from, std::size_t bytes) const {
+  copy(to, from, bytes, cudaMemcpyDeviceToHost);
+  wait();
+}
+
+Event::Event(const Device& device, unsigned flags) {
+  device.bind();
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags), "create an event");
+  event_.reset(event);
+}
+
+void Event::Destroy::operator()(cudaEvent_t event) const noexcept { cudaEventDestroy(event); }
+
+void Event::record(const Stream& stream) {
+  check(cudaEventRecord(event_.get(), stream.get()), "record an event");
+}
+
+void Event::wait() const { check(cudaEventSynchronize(event_.get()), "finish its work"); }
+
+double Event::seconds_since(const Event& start) const {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.event_.get(), event_.get()), "time a kernel");
+  return milliseconds / 1000.0;
+}
+
+}  // namespace gpumr::gpu

@@ -1,0 +1,94 @@
+// How the device holds a key, and how such keys sort. The host reads these definitions too.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "gpumr/kernels/hash.hpp"
+#include "gpumr/kernels/portable.hpp"
+
+namespace gpumr::gpu {
+
+using Word = unsigned long long;  // the type of CUDA's 64-bit atomics
+inline constexpr std::uint32_t kWordBytes = sizeof(Word);
+
+GPUMR_HD constexpr std::size_t words_for(std::size_t bytes) {
+  return (bytes + kWordBytes - 1) / kWordBytes;
+}
+
+// A short key is its own bytes, filled with zeros, and its length in the last of the 16. Any other
+// is far: `head` is its hash and `tail` says where it is in the arena, whose words are filled with
+// zeros too. Zero means unclaimed in either word, so a key is far unless it has at most 15 bytes
+// and one of the first 8 is not NUL.
+struct alignas(16) SlotKey {
+  static constexpr std::uint32_t kMostShortBytes = 15;
+  static constexpr Word kFar = Word{1} << 63;
+  static constexpr int kLengthBits = 30;
+  static constexpr Word kMostArenaWords = kFar >> kLengthBits;
+
+  Word head;
+  Word tail;
+};
+
+GPUMR_HD constexpr Word far_tail(Word arena_word, std::uint32_t length) {
+  return SlotKey::kFar | arena_word << SlotKey::kLengthBits | length;
+}
+GPUMR_HD constexpr bool is_far(Word tail) { return (tail & SlotKey::kFar) != 0; }
+GPUMR_HD constexpr Word arena_word_of(Word tail) {
+  return (tail & ~SlotKey::kFar) >> SlotKey::kLengthBits;
+}
+GPUMR_HD constexpr std::uint32_t length_of(Word tail) {
+  return static_cast<std::uint32_t>(is_far(tail) ? tail % (Word{1} << SlotKey::kLengthBits)
+                                                 : tail >> 56);
+}
+GPUMR_HD GPUMR_INLINE Word hash_of(const SlotKey& key) {
+  return is_far(key.tail) ? key.head >> 1 : mix(key.head, key.tail);
+}
+// Where a hash's probes start in a table.
+GPUMR_HD constexpr std::uint32_t home_slot(Word hash, std::uint32_t slots) {
+  return static_cast<std::uint32_t>((hash & 0xffffffff) * slots >> 32);
+}
+// The key's bytes: in the arena, or in `key` itself.
+GPUMR_HD GPUMR_INLINE const Word* words_of(const SlotKey& key, const Word* arena) {
+  return is_far(key.tail) ? arena + arena_word_of(key.tail) : &key.head;
+}
+
+GPUMR_HD GPUMR_INLINE Word big_endian(Word word) {
+#ifdef __CUDA_ARCH__
+  return Word{__byte_perm(static_cast<unsigned>(word), 0, 0x0123)} << 32 |
+         __byte_perm(static_cast<unsigned>(word >> 32), 0, 0x0123);
+#else
+  return __builtin_bswap64(word);
+#endif
+}
+
+// The first 16 bytes of a PartitionPrefix and its key, as big-endian numbers, and the key's tail,
+// which settles ties.
+struct SortKey {
+  Word first;
+  Word second;
+  Word tail;
+};
+
+// Word 1 or later of the key with this tail.
+GPUMR_HD GPUMR_INLINE Word later_word(Word tail, const Word* arena, std::uint32_t at) {
+  return is_far(tail) ? arena[arena_word_of(tail) + at] : tail << 8 >> 8;
+}
+
+// Negative, zero or positive.
+GPUMR_HD inline int compare(const SortKey& a, const SortKey& b, const Word* arena) {
+  if (a.first != b.first) return a.first < b.first ? -1 : 1;
+  if (a.second != b.second) return a.second < b.second ? -1 : 1;
+  if (a.tail == b.tail) return 0;
+  const std::uint32_t a_length = length_of(a.tail);
+  const std::uint32_t b_length = length_of(b.tail);
+  const std::uint32_t common = a_length < b_length ? a_length : b_length;
+  for (std::uint32_t at = 1; at * kWordBytes < common; ++at) {
+    const Word x = later_word(a.tail, arena, at);
+    const Word y = later_word(b.tail, arena, at);
+    if (x != y) return big_endian(x) < big_endian(y) ? -1 : 1;
+  }
+  return static_cast<int>(a_length) - static_cast<int>(b_length);
+}
+
+}  // namespace gpumr::gpu
