@@ -9,17 +9,13 @@
 namespace gpumr::testing {
 namespace {
 
+// Takes what the stitcher finds.
 class MapMapper : public Mapper {
  public:
-  MapMapper(const KeyRules& rules, KeyCounts& counts)
-      : finder_(rules.make_finder()), counts_(counts) {}
+  explicit MapMapper(KeyCounts& counts) : counts_(counts) {}
 
   std::span<char> space() override { return {}; }
-  void map(const Block& block) override {
-    finder_->find(block, [&](const Spans& keys) {
-      for (std::size_t at = 0; at < keys.size; ++at) ++counts_[keys[at].str()];
-    });
-  }
+  void map(const Block& /*block*/) override {}
   void add(RunView records) override {
     for (std::size_t at = 0; at < records.size; ++at) {
       counts_[records.key(at).str()] += records.value(at);
@@ -28,7 +24,6 @@ class MapMapper : public Mapper {
   void flush() override {}
 
  private:
-  std::unique_ptr<RecordFinder> finder_;
   KeyCounts& counts_;
 };
 
@@ -64,9 +59,8 @@ KeyResult run_keys(const std::vector<std::string>& files, const KeyJob& job) {
   rules.start(source->file_names());
   std::vector<Block> blocks = read_blocks(*source, job.block_bytes);
 
-  KeyResult result;
-  MapMapper mapper(rules, result.counts);
-  for (const Block& block : blocks) mapper.map(block);
+  KeyResult result{map_blocks(rules, blocks)};
+  MapMapper mapper(result.counts);
   std::shuffle(blocks.begin(), blocks.end(), std::mt19937(job.block_bytes));
   for (const Block& block : blocks) rules.stitch(block, mapper);
   rules.finish();

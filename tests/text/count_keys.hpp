@@ -8,8 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "gpumr/host/backend/block.hpp"
 #include "gpumr/host/base/report.hpp"
 #include "gpumr/host/text/key_options.hpp"
+
+namespace gpumr {
+class KeyRules;
+}  // namespace gpumr
 
 namespace gpumr::testing {
 
@@ -27,6 +32,9 @@ struct KeyResult {
   KeyCounts counts;
   Report report;
 };
+
+// The keys within each block. A program links either map_on_cpu.cpp or map_on_gpu.cpp.
+KeyCounts map_blocks(const KeyRules& rules, const std::vector<Block>& blocks);
 
 // The files are named 0.txt, 1.txt and so on. Blocks are stitched in a shuffled order.
 KeyResult run_keys(const std::vector<std::string>& files, const KeyJob& job);
