@@ -96,8 +96,8 @@ GPUMR_DEVICE void add_tally(const Tally& tally, DeviceTally& totals) {
 }
 
 template <class OnePass>
-__global__ void __launch_bounds__(256)
-    rewrite_kernel(const OnePass* __restrict__ pass, Text text, std::size_t cells, Workspace space) {
+__global__ void __launch_bounds__(256) rewrite_kernel(const OnePass* __restrict__ pass, Text text,
+                                                      std::size_t cells, Workspace space) {
   if (grid_thread() - lane_index() >= cells) return;
   Tally tally;
   for (std::size_t cell = grid_thread(); cell - lane_index() < cells; cell += grid_threads()) {

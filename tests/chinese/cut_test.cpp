@@ -47,7 +47,8 @@ TEST(Cuts, FollowOrdinaryPunctuation) {
 }
 
 TEST(Cuts, NeverFollowInvalidBytes) {
-  EXPECT_EQ(with_cuts_marked<IkSegmenter>("\x80\x80\xFF\xE3\x80\n\xE3"), "\x80\x80\xFF\xE3\x80\n|\xE3");
+  EXPECT_EQ(with_cuts_marked<IkSegmenter>("\x80\x80\xFF\xE3\x80\n\xE3"),
+            "\x80\x80\xFF\xE3\x80\n|\xE3");
   EXPECT_EQ(with_cuts_marked<JiebaSegmenter>("\x80 \x80\xF0\x9F\x98"), "\x80 |\x80\xF0\x9F\x98");
 }
 

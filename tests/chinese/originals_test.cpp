@@ -34,7 +34,8 @@ class Recorded : public ::testing::TestWithParam<std::string> {
 TEST_P(Recorded, TokensOfTrickyLines) {
   std::string expected;
   std::istringstream lines(recorded("tricky." + GetParam() + ".tokens"));
-  for (std::string line; std::getline(lines, line);) expected += line + (line.empty() ? "\n" : " \n");
+  for (std::string line; std::getline(lines, line);)
+    expected += line + (line.empty() ? "\n" : " \n");
   EXPECT_EQ(first_difference(tokens_of(recorded("tricky.txt")), expected), "");
 }
 
@@ -63,10 +64,12 @@ void expect_same_as_jieba(const WordLists& lists, const std::string& text) {
                   source_dir().string(), GPUMR_JIEBA_DIR, scratch.path().string());
   ASSERT_EQ(std::system(command.c_str()), 0);  // NOLINT(bugprone-command-processor)
   EXPECT_EQ(first_difference(cut(load_jieba(lists, true), text), read_file(scratch / "hmm")), "");
-  EXPECT_EQ(first_difference(cut(load_jieba(lists, false), text), read_file(scratch / "no-hmm")), "");
+  EXPECT_EQ(first_difference(cut(load_jieba(lists, false), text), read_file(scratch / "no-hmm")),
+            "");
 }
 
-std::string random_user_list(std::mt19937& random, const std::vector<std::string>& parts, int size) {
+std::string random_user_list(std::mt19937& random, const std::vector<std::string>& parts,
+                             int size) {
   const std::vector<std::string> endings{"", "", "", " nz", " 0", " 3", " 40 n"};
   std::string list;
   while (size-- > 0) list += random_mix(random, parts, 4) + random_mix(random, endings, 1) + '\n';
@@ -77,7 +80,8 @@ TEST(RealJieba, AgreesOnAwkwardTextWithUserWords) {
   std::mt19937 random(4);
   const std::vector<std::string> parts{"中国", "人民", "的", "了", "在", "杭", "研", "龘",
                                        "一",   "个",   "A",  "4",  "+",  "é",  "𠀀"};
-  std::string text = awkward_lines(random, 3000) + repeated("哈", 1000) + repeated("丄", 100) + '\n';
+  std::string text =
+      awkward_lines(random, 3000) + repeated("哈", 1000) + repeated("丄", 100) + '\n';
   for (int line = 0; line < 1000; ++line) text += random_mix(random, parts, 12) + '\n';
   expect_same_as_jieba({.user_dict = WordList{"user", random_user_list(random, parts, 300)}}, text);
 }

@@ -77,15 +77,16 @@ std::set<Span> candidates(const String& piece, const Words& words, const Words& 
     const char32_t c = piece[at];
     const bool last = at + 1 == size;
     const bool letter = in_ranges(c, U"azAZ"), digit = in_ranges(c, U"09");
-    const bool numeral = one_of(c, U"一二两三四五六七八九十零壹贰叁肆伍陆柒捌玖拾百千万亿佰仟萬億兆卅廿");
+    const bool numeral =
+        one_of(c, U"一二两三四五六七八九十零壹贰叁肆伍陆柒捌玖拾百千万亿佰仟萬億兆卅廿");
     letters.step(found, at, last, letter, false, false);
     number.step(found, at, last, digit, false, one_of(c, U",."));
     mixed.step(found, at, last, letter || digit, one_of(c, U"#&+-.@_"), false);
     numerals.step(found, at, last, numeral, false, false);
 
-    const bool after_amount = !found.empty() && found.rbegin()->end == at &&
-                              (found.rbegin()->type == Type::kNumber ||
-                               found.rbegin()->type == Type::kNumerals);
+    const bool after_amount =
+        !found.empty() && found.rbegin()->end == at &&
+        (found.rbegin()->type == Type::kNumber || found.rbegin()->type == Type::kNumerals);
     if ((numeral && !last) || !unit_starts.empty() || after_amount) unit_starts.push_back(at);
     if (!han(c)) unit_starts.clear();
     std::erase_if(unit_starts, [&](int start) {

@@ -41,9 +41,10 @@ std::string first_difference(std::string_view actual, std::string_view expected)
   if (actual == expected) return "";
   const std::size_t at = std::ranges::mismatch(actual, expected).in1 - actual.begin();
   const std::size_t start =
- std::max(actual.substr(0, at).rfind('\n') + 1, at - std::min(at, kContextBytes));
+      std::max(actual.substr(0, at).rfind('\n') + 1, at - std::min(at, kContextBytes));
   const auto line = [&](std::string_view text) {
-    return std::string(text.substr(start, std::min(text.find('\n', start), at + kContextBytes) - start));
+    return std::string(
+        text.substr(start, std::min(text.find('\n', start), at + kContextBytes) - start));
   };
   return "got [" + line(actual) + "], expected [" + line(expected) + "]";
 }

@@ -41,7 +41,8 @@ struct BuiltInData {
     visit(jieba.frequencies);
     visit(jieba.total);
     visit(hmm.emissions);
-    for (auto* row : {&hmm.start, &hmm.from_begin, &hmm.from_middle, &hmm.from_end, &hmm.from_single})
+    for (auto* row :
+         {&hmm.start, &hmm.from_begin, &hmm.from_middle, &hmm.from_end, &hmm.from_single})
       visit(*row);
   }
 

@@ -55,8 +55,9 @@ double& state(States& states, char name) {
 
 jieba::Hmm read_hmm(const std::string& folder) {
   jieba::Hmm hmm;
-  each_number(read(folder + "/prob_start.py"),
-              [&](char, std::string_view key, double value) { state(hmm.start, key.at(0)) = value; });
+  each_number(read(folder + "/prob_start.py"), [&](char, std::string_view key, double value) {
+    state(hmm.start, key.at(0)) = value;
+  });
   each_number(read(folder + "/prob_trans.py"), [&](char from, std::string_view to, double value) {
     States& row = from == 'B'   ? hmm.from_begin
                   : from == 'M' ? hmm.from_middle

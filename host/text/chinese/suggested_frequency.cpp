@@ -29,7 +29,8 @@ class GrowingDictionary {
   std::uint64_t suggest(Word word) const {
     const auto total = static_cast<double>(total_);
     double share = 1;
-    for (const Word token : cut(word)) share *= static_cast<double>(find(token).value_or(1)) / total;
+    for (const Word token : cut(word))
+      share *= static_cast<double>(find(token).value_or(1)) / total;
     return std::max(static_cast<std::uint64_t>(share * total) + 1, find(word).value_or(1));
   }
 
@@ -68,7 +69,8 @@ class GrowingDictionary {
         const std::optional<std::uint64_t> frequency = find(block.substr(at, step));
         if (!frequency) break;
         if (*frequency == 0) continue;
-        const double score = std::log(static_cast<double>(*frequency)) - log_total + best[at + step];
+        const double score =
+            std::log(static_cast<double>(*frequency)) - log_total + best[at + step];
         if (steps[at] != 0 && score < best[at]) continue;
         best[at] = score;
         steps[at] = step;

@@ -115,8 +115,9 @@ class ClusterCutter {
   GPUMR_HD GPUMR_INLINE void write_candidate(std::uint32_t start, std::uint32_t length) {
     const Type type = fragment_.type(start, length);
     if (type != Type::kOther) {
-      const bool joins = type == Type::kUnit ? last_type_ != Type::kUnit
-                                             : type == Type::kNumerals && last_type_ == Type::kNumber;
+      const bool joins = type == Type::kUnit
+                             ? last_type_ != Type::kUnit
+                             : type == Type::kNumerals && last_type_ == Type::kNumber;
       if (joins && last_end_ == start) --out_;
       last_type_ = type;
       last_end_ = start + length;

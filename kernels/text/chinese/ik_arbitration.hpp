@@ -70,7 +70,8 @@ struct Path {
 
 // IK tries the greedy path, and then one path for each candidate that it left out, last first. That
 // path is the greedy members before the candidate, the candidate, and a greedy tail; but a
-// candidate wholly before the previous path is just put in front of it. A true optimum would differ.
+// candidate wholly before the previous path is just put in front of it. A true optimum would
+// differ.
 template <class Bits>
 GPUMR_HD Path<Bits> arbitrate(const Cell* cells, std::uint32_t size) {
   const Path<Bits> greedy = Path<Bits>{}.extended(cells, 0, size);
@@ -83,8 +84,8 @@ GPUMR_HD Path<Bits> arbitrate(const Cell* cells, std::uint32_t size) {
   for (std::uint32_t at = size; at-- > 0;) {
     const Cell& cell = cells[at];
     const std::uint32_t longest = cell.longest();
-    tail_merit[at] = longest != 0 ? kept.merit_of(longest) + tail_merit[at + longest]
-                                  : tail_merit[at + 1];
+    tail_merit[at] =
+        longest != 0 ? kept.merit_of(longest) + tail_merit[at + longest] : tail_merit[at + 1];
     if ((kept.lasts >> at & 1) != 0) {
       const std::uint32_t start = bit_length(kept.firsts) - 1;
       kept = {kept.firsts ^ Bits{1} << start, kept.lasts ^ Bits{1} << at,

@@ -8,8 +8,8 @@
 
 #include "gpumr/kernels/text/chinese/characters.hpp"
 #include "gpumr/kernels/text/chinese/jieba_hmm.hpp"
-#include "gpumr/kernels/text/chinese/word_trie.hpp"
 #include "gpumr/kernels/text/chinese/trie_prefetcher.hpp"
+#include "gpumr/kernels/text/chinese/word_trie.hpp"
 #include "gpumr/kernels/text/token_text.hpp"
 #include "gpumr/kernels/text/unicode_tables.hpp"
 
@@ -134,7 +134,8 @@ class BlockCutter {
   GPUMR_HD GPUMR_INLINE void cut_singles(std::uint32_t at, std::uint32_t end) {
     if (!model_.use_hmm) {
       while (at < end) {
-        const std::uint32_t past = skip(at, end, [](auto c) { return chinese::is_alphanumeric(c); });
+        const std::uint32_t past =
+            skip(at, end, [](auto c) { return chinese::is_alphanumeric(c); });
         end_token(at = past > at ? past : at + 1);
       }
     } else if (end - at == 1 || is_word(at, end)) {
@@ -163,7 +164,8 @@ class BlockCutter {
   GPUMR_HD GPUMR_INLINE std::uint32_t cut_han(std::uint32_t first, std::uint32_t end) {
     end = skip(first, end, [](auto lead) { return lead >= 0x80; });
     model_.hmm.mark_word_ends(token_, cells_ + first, end - first);
-    if (!model_.banned.nodes.empty()) split_banned(model_.banned, token_, cells_ + first, end - first);
+    if (!model_.banned.nodes.empty())
+      split_banned(model_.banned, token_, cells_ + first, end - first);
     for (std::uint32_t at = first; at < end; ++at) {
       memcpy(out_, token_, chinese::kCjkBytes);
       out_[chinese::kCjkBytes] = kTokenEnd;
