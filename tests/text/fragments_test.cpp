@@ -21,7 +21,7 @@ std::string uneven_lines(std::mt19937& random, const std::vector<std::string>& p
                          const std::string& before = "", const std::string& after = "") {
   std::string text;
   for (int line = 0; line < 60; ++line) {
-    text += before + random_text(random, parts, 1 << random() % 10) + after;
+    text.append(before).append(random_text(random, parts, 1 << random() % 10)).append(after);
     text += random() % 2 == 0 ? "\n" : "\r\n";
   }
   return text;

@@ -21,11 +21,12 @@ TEST(KeyLimits, AKeyMayHaveSixteenMebibytesAndNoMore) {
 
 TEST(KeyLimits, TheLimitAppliesAfterFoldingAndJoining) {
   const std::string half(kMaxKeyBytes / 2, 'x');
+  const std::string halves = half + " " + half;
   EXPECT_THAT(error_of([] { count_keys(repeated("ΐ", 3 << 20), {.ignore_case = true}); }),
               HasSubstr("0.txt: a key near byte 0"));
   for (const std::size_t block_bytes : {kMiB, 32 * kMiB}) {
     const KeyJob job{.options = {.ngram = 2}, .block_bytes = block_bytes};
-    EXPECT_THAT(error_of([&] { run_keys({half + " " + half}, job); }),
+    EXPECT_THAT(error_of([&] { run_keys({halves}, job); }),
                 HasSubstr("a key near byte"));
   }
 }

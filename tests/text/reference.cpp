@@ -40,14 +40,21 @@ std::string joined_by_spaces(Strings::const_iterator first, Strings::const_itera
   return text;
 }
 
+// Moves `at` past a character. The code is negative if it is invalid.
+UChar32 next_code(const std::string& text, std::int32_t& at) {
+  const auto size = static_cast<std::int32_t>(text.size());
+  UChar32 code = 0;
+  U8_NEXT(text.data(), at, size, code);  // NOLINT(bugprone-inc-dec-in-conditions)
+  return code;
+}
+
 // Each invalid byte is one character, with a negative code.
 std::vector<std::pair<UChar32, std::string>> characters_of(const std::string& text) {
   std::vector<std::pair<UChar32, std::string>> characters;
   const auto size = static_cast<std::int32_t>(text.size());
   for (std::int32_t at = 0; at < size;) {
     const std::int32_t start = at;
-    UChar32 code = 0;
-    U8_NEXT(text.data(), at, size, code);
+    const UChar32 code = next_code(text, at);
     if (code < 0) at = start + 1;
     characters.emplace_back(code, text.substr(start, at - start));
   }
@@ -122,9 +129,7 @@ std::size_t icu_valid_bytes(const std::string& text) {
   const auto size = static_cast<std::int32_t>(text.size());
   for (std::int32_t at = 0; at < size;) {
     const std::int32_t start = at;
-    UChar32 code = 0;
-    U8_NEXT(text.data(), at, size, code);
-    if (code < 0) return start;
+    if (next_code(text, at) < 0) return start;
   }
   return size;
 }
