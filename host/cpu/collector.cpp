@@ -78,6 +78,7 @@ void Collector::spill(bool only_if_full) {
   std::vector<std::unique_lock<std::mutex>> locks;
   locks.reserve(shards_.size());
   for (Shard& shard : shards_) locks.emplace_back(shard.mutex);
+  setup_.context->cancel().check();
   setup_.spill(*sort({}));
   pool_.clear();
 }

@@ -44,9 +44,10 @@ class Collector {
   template <class Insert, class Append>
   void add_batch(std::size_t index, KeyKind kind, std::size_t records, Insert&& insert,
                  Append&& append) {
-    {
-      Shard& shard = shards_[index];
-      const std::scoped_lock lock(shard.mutex);
+    Shard& shard = shards_[index];
+    std::unique_lock lock(shard.mutex);
+    setup_.context->cancel().check();
+    try {
       std::size_t& keys = shard.tables[kind].keys;
       if (keys >= most_keys_ || (index != 0 && skip_table_[kind].load(std::memory_order_relaxed))) {
         shard.repeats = true;
@@ -56,7 +57,12 @@ class Collector {
         keys += added;
         if (index == 0) sample(kind, records, added);
       }
+    } catch (...) {
+      // The table may be half grown, so the job ends before another thread can have it.
+      setup_.context->fail(std::current_exception());
+      throw;
     }
+    lock.unlock();
     if (full()) spill(true);
   }
 

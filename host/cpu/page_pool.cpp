@@ -32,9 +32,10 @@ char* PagePool::take(std::size_t bytes) {
     return page;
   }
   if (fresh_ == fresh_end_) {
-    char* region = regions_.emplace_back(kRegionBytes + kHugePageBytes).data();
+    const std::size_t region_bytes = regions_.empty() ? kHugePageBytes : kRegionBytes;
+    char* region = regions_.emplace_back(region_bytes + kHugePageBytes).data();
     fresh_ = region + (kHugePageBytes - past_huge_page(region)) % kHugePageBytes;
-    fresh_end_ = fresh_ + kRegionBytes;
+    fresh_end_ = fresh_ + region_bytes;
   }
   if (past_huge_page(fresh_) == 0) set_resident(resident_bytes() + kHugePageBytes);
   return std::exchange(fresh_, fresh_ + kPageBytes);
