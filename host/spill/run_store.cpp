@@ -61,6 +61,7 @@ std::unique_ptr<Ranges> RunStore::merged(const Merger& merger) {
     }
     if (count == runs_.size()) return ranges;
     auto run = std::make_unique<StoredRun>(*ranges, sizes.frame_bytes, false, disk_);
+    for (std::size_t at = 0; at < count; ++at) runs_[at]->free_disk();
     runs_.erase(runs_.begin(), runs_.begin() + static_cast<std::ptrdiff_t>(count));
     const auto place = std::ranges::upper_bound(runs_, size_of(run), {}, size_of);
     runs_.insert(place, std::move(run));

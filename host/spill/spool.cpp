@@ -18,7 +18,7 @@ constexpr std::size_t kPendingBytes = 512 * kKiB;
 Spool::Spool(Disk& disk, bool may_stay_resident)
     : disk_(disk), may_stay_resident_(may_stay_resident), lease_(disk.context.memory()) {}
 
-Spool::~Spool() {
+void Spool::free_disk() {
   for (const Extent& extent : extents_) {
     if (!extent.resident.empty()) continue;
     // Where this fails, the space comes back when the job ends.

@@ -27,15 +27,14 @@ class Spool {
 
   // With `may_stay_resident`, frames stay in memory while half the budget is free.
   Spool(Disk& disk, bool may_stay_resident);
-  Spool(const Spool&) = delete;
-  Spool& operator=(const Spool&) = delete;
-  // Gives its part of the file back to the file system.
-  ~Spool();
 
   std::uint64_t size() const { return flushed_bytes_ + pending_.size(); }
   void append(std::string_view frames);
   // Writes out the last frames, which otherwise wait in a small buffer.
   void flush();
+  // Gives its part of the file back to the file system, which may first write it out. Closing the
+  // file is cheaper. The last call.
+  void free_disk();
 
   // Appends the records of the frames from byte `begin` up to `end` to `run`, whose `value_bytes`
   // is set. Safe for many threads.

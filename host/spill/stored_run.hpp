@@ -49,6 +49,10 @@ class StoredRun {
   std::size_t value_bytes() const { return value_bytes_; }
   // The most memory that a Cursor holds.
   std::size_t cursor_bytes() const { return cursor_bytes_; }
+  void free_disk() {
+    frames_.free_disk();
+    index_.free_disk();
+  }
 
  private:
   void add_page(Run& entries);
