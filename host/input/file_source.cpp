@@ -18,6 +18,9 @@ namespace {
 
 // Offsets within a block have 32 bits.
 constexpr std::size_t kMostSpaceBytes = kGiB;
+// The files' names may take the memory budget divided by this.
+constexpr std::size_t kFileListShare = 3;
+constexpr std::size_t kHeapOverheadBytes = 16;
 
 // Leaves most descriptors to the output, spills and child processes.
 std::size_t most_open_files() {
@@ -90,7 +93,14 @@ class FileSource final : public BlockSource {
   FileSource(std::vector<InputFile> files, const CutRule& rule, Context& context)
       : files_(std::move(files)), rule_(rule), context_(context) {
     names_.reserve(files_.size());
-    for (const InputFile& file : files_) names_.push_back(display_name(file.path));
+    std::size_t bytes = 0;
+    for (const InputFile& file : files_) {
+      names_.push_back(display_name(file.path));
+      bytes += sizeof(file) + sizeof(std::string) + 2 * (file.path.size() + kHeapOverheadBytes);
+    }
+    context.memory().require(bytes, kFileListShare,
+                             fmt::format("the list of {} input files", files_.size()));
+    list_lease_ = Lease(context.memory(), bytes);
   }
 
   bool next(std::span<char> space, Block& block) override {
@@ -238,6 +248,7 @@ class FileSource final : public BlockSource {
   const CutRule rule_;
   Context& context_;
   FileNames names_;
+  Lease list_lease_;
   const std::size_t most_open_ = most_open_files();
 
   std::mutex mutex_;

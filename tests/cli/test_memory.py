@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import subprocess
 from pathlib import Path
@@ -93,3 +94,13 @@ def test_spills_go_to_the_chosen_folder_and_have_no_name(gpumr, options, variabl
     here = os.getcwd()
     nameless = [Path(f).parent for f in files if f.startswith(here) and f.endswith("(deleted)")]
     assert nameless == [Path(here, folder)]
+
+
+def test_a_list_of_files_that_cannot_fit_names_the_memory_that_it_needs(gpumr):
+    folder = Path(*["d" * 200] * 15)
+    folder.mkdir(parents=True)
+    for number in range(100):
+        (folder / str(number)).write_bytes(b"a")
+    job = ["wordcount", *["d" * 200] * 40, "-o", "-", "--memory"]
+    needed = re.search(r"list of 4000 input files .* --memory (\d+M)", gpumr.fails(*job, "64M"))[1]
+    assert gpumr(*job, needed) == b"a\t4000\n"
