@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <charconv>
 
@@ -33,7 +34,7 @@ class CountParser {
     if (parsed && parsed->count <= kMaxCount && parsed->key.size() <= kMaxKeyBytes) {
       return records_.append(parsed->key, &parsed->count);
     }
-    if (line.empty()) return static_cast<void>(++blank_lines_);
+    if (std::ranges::all_of(line, is_space)) return static_cast<void>(++blank_lines_);
     const Position where = position_in(block.segments, line.data() - block.text.data(), names_);
     if (parsed && parsed->count <= kMaxCount) throw_fault(Fault::key_too_long, where);
     throw Error(fmt::format("{}: the line \"{}\" at byte {} {}", printable(where.file.view()),

@@ -47,7 +47,7 @@ def test_counts_as_people_save_them(gpumr, saved):
 
 
 def test_blank_lines_are_counted_and_skipped(gpumr):
-    result = gpumr.run("merge", "-", stdin=b"\na\t1\r\n\r\n\na\t0\n")
+    result = gpumr.run("merge", "-", stdin=b"\na\t1\r\n\t\r\n  \na\t0\n")
     assert (result.stdout, result.stderr) == (b"a\t1\n", b"gpumr: blank lines skipped: 3\n")
 
 
