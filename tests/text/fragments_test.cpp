@@ -5,10 +5,13 @@
 #include "gpumr/kernels/limits.hpp"
 #include "gpumr/tests/chinese/plain_ik.hpp"
 #include "gpumr/tests/support/scratch.hpp"
+#include "gpumr/tests/text/on_backend.hpp"
 #include "gpumr/tests/text/reference.hpp"
 
 namespace gpumr::testing {
 namespace {
+
+using Fragments = OnBackend;
 
 void expect_as_the_reference(const std::string& text, const KeyOptions& options) {
   const KeyCounts expected = reference_counts({text}, {options});
@@ -27,7 +30,7 @@ std::string uneven_lines(std::mt19937& random, const std::vector<std::string>& p
   return text;
 }
 
-TEST(Fragments, OfJsonRecords) {
+TEST_F(Fragments, OfJsonRecords) {
   std::mt19937 random(1);
   const std::vector<std::string> parts = {"tide ",   "潮",   "\\n", "\\\"", "\\ud83d\\ude00",
                                           "\\u00e9", "\\\\", " ",   "{",    repeated("w", 20)};
@@ -42,7 +45,7 @@ TEST(Fragments, OfJsonRecords) {
 }
 
 // The bits of the open brackets leave a register, come back, and leave it again changed.
-TEST(Fragments, OfDeepJson) {
+TEST_F(Fragments, OfDeepJson) {
   const std::string arrays = repeated("[", 200) + repeated("]", 200);
   const std::string objects = repeated("{\"\":", 200) + "0" + repeated("}", 200);
   const std::string record =
@@ -50,7 +53,7 @@ TEST(Fragments, OfDeepJson) {
   EXPECT_EQ(count_keys(repeated(record, 9), {.json_field = "t"}), (KeyCounts{{"x", 9}}));
 }
 
-TEST(Fragments, OfFields) {
+TEST_F(Fragments, OfFields) {
   std::mt19937 random(2);
   const std::string text = uneven_lines(random, {"a", "bb", " ", "\t", ",", repeated("w", 31)});
   for (const char* delimiter : {"", ","}) {
@@ -58,7 +61,7 @@ TEST(Fragments, OfFields) {
   }
 }
 
-TEST(Fragments, OfLongWords) {
+TEST_F(Fragments, OfLongWords) {
   std::mt19937 random(3);
   const std::string text =
       uneven_lines(random, {"Tide", "ΐ", "ß", "\u0301", "7", "_", "a.b"}, "- ");
@@ -67,7 +70,7 @@ TEST(Fragments, OfLongWords) {
   expect_as_the_reference(text, {.tokenizer = Tokenizer::line, .min_length = 300});
 }
 
-TEST(Fragments, WithEveryKindOfInvalidSequence) {
+TEST_F(Fragments, WithEveryKindOfInvalidSequence) {
   for (const std::string bad : {"\x80", "\xC3", "\xC0\x80", "\xE6\xBD", "\xE6\xBD\xAE\xAE",
                                 "\xED\xA0\x80", "\xF0\x9F\x98\x80\x80", "\xF4\x90\x80\x80"}) {
     for (const std::size_t before : {0, 42, 200}) {
@@ -79,7 +82,7 @@ TEST(Fragments, WithEveryKindOfInvalidSequence) {
   expect_as_the_reference("É" + repeated("\x80", 300) + "É\xF0\x9F", {.ignore_case = true});
 }
 
-TEST(Fragments, OfChineseAgreeWithThePlainIk) {
+TEST_F(Fragments, OfChineseAgreeWithThePlainIk) {
   std::mt19937 random(4);
   const std::string words = "甲乙\n乙丙\n甲乙丙甲\n丙一\n十年\na甲\n";
   const std::string units = "年\n年甲\n";
@@ -98,7 +101,7 @@ TEST(Fragments, OfChineseAgreeWithThePlainIk) {
 }
 
 // Every byte gives a key, or grows as much as a byte can.
-TEST(Fragments, ThatMakeTheMostOutput) {
+TEST_F(Fragments, ThatMakeTheMostOutput) {
   constexpr std::size_t kTimes = 20'000;
   EXPECT_EQ(count_keys(repeated("\n", kTimes), {Tokenizer::space}), (KeyCounts{{"", kTimes}}));
   EXPECT_EQ(count_keys(repeated(" ", kTimes), {.tokenizer = Tokenizer::space, .ngram = 2}),
@@ -108,7 +111,7 @@ TEST(Fragments, ThatMakeTheMostOutput) {
   EXPECT_EQ(count_keys(repeated("a\n", kTimes), {Tokenizer::jieba}), (KeyCounts{{"a", kTimes}}));
 }
 
-TEST(Fragments, ALineOverTheLimitOfAKeyIsRefused) {
+TEST_F(Fragments, ALineOverTheLimitOfAKeyIsRefused) {
   const std::string text = "a\n" + std::string(kMaxKeyBytes + 1, 'x');
   EXPECT_THAT(error_of([&] { count_keys(text, {Tokenizer::line}); }),
               ::testing::HasSubstr("0.txt: a key near byte 2 is longer than the limit of 16"));

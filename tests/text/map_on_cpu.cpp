@@ -1,7 +1,10 @@
 #include "gpumr/host/text/key_rules.hpp"
 #include "gpumr/tests/text/count_keys.hpp"
+#include "gpumr/tests/text/on_backend.hpp"
 
 namespace gpumr::testing {
+
+std::string backend_problem() { return ""; }
 
 KeyCounts map_blocks(const KeyRules& rules, const std::vector<Block>& blocks) {
   const auto finder = rules.make_finder();

@@ -2,19 +2,10 @@
 
 #include "gpumr/cuda/text/key_finder.hpp"
 #include "gpumr/tests/text/count_keys.hpp"
+#include "gpumr/tests/text/on_backend.hpp"
 
 namespace gpumr::testing {
 namespace {
-
-class NeedsGpu : public ::testing::Environment {
-  void SetUp() override {
-    int count = 0;
-    const std::string problem = gpu::count_devices(count);
-    if (!problem.empty()) GTEST_SKIP() << problem;
-  }
-};
-
-const auto* const kNeedsGpu = ::testing::AddGlobalTestEnvironment(new NeedsGpu);
 
 struct JoinedBlocks {
   std::string text;
@@ -43,6 +34,11 @@ void count_spans(const gpu::Stream& stream, const gpu::DeviceSpans& keys, KeyCou
 }
 
 }  // namespace
+
+std::string backend_problem() {
+  int count = 0;
+  return gpu::count_devices(count);
+}
 
 // It also holds the finder to the memory that it asks for.
 KeyCounts map_blocks(const KeyRules& rules, const std::vector<Block>& blocks) {
