@@ -54,8 +54,8 @@ bool is_new_place() {
 bool fails(const char* listed_name) {
   const char* names = std::getenv("FAULT_CALLS");
   if (!armed || names == nullptr || std::strstr(names, listed_name) == nullptr) return false;
-  if (calls >= setting("FAULT_AT") || !is_new_place() || ++calls != setting("FAULT_AT"))
-    return false;
+  if (calls >= setting("FAULT_AT") || !is_new_place()) return false;
+  if (++calls != setting("FAULT_AT")) return false;
   syscall(SYS_mkdirat, AT_FDCWD, std::getenv("FAULT_MARK"), 0700);
   if (const long signal = setting("FAULT_SIGNAL"); signal != 0) {
     std::raise(static_cast<int>(signal));

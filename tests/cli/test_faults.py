@@ -185,6 +185,13 @@ def test_a_reader_that_stops_does_not_hold_the_job(gpumr, ending):
         assert (job.wait(10), job.stderr.read()) == expected
 
 
+def test_a_closed_pipe_ends_a_job_that_is_still_reading(gpumr):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(gpumr.command("wordcount", "-"), **pipes) as job:
+        job.stdout.close()
+        assert (job.wait(10), job.stderr.read()) == (141, b"")
+
+
 def test_a_full_standard_output_is_an_error(gpumr):
     with open("/dev/full", "wb") as full:
         command = gpumr.command("wordcount", "-")

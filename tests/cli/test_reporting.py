@@ -4,7 +4,9 @@ import gzip
 import json
 import os
 import pty
+import re
 import select
+import signal
 import subprocess
 from pathlib import Path
 
@@ -89,6 +91,16 @@ def test_the_bar_gives_way_to_the_result_and_a_summary(gpumr):
     assert (result, rest) == (["a\t2", "b\t1"], "")
     assert summary.startswith("gpumr: 5 bytes in, 3 records mapped, 2 written, in ")
     assert "on the CPU; spilled " in summary
+
+
+def test_files_get_a_percentage_and_an_interrupt_clears_it(gpumr):
+    Path("in").write_bytes(subprocess.check_output(["zstd"], input=b" " * 2**24) * 20_000)
+    terminal = Terminal(gpumr, "wordcount", "in", "out", "--backend=cpu")
+    terminal.await_bar()
+    terminal.job.send_signal(signal.SIGINT)
+    assert terminal.finish(b"") == ["gpumr: interrupted", ""]
+    assert re.search(rb"map +\[#*-+\] +\d+% ", terminal.shown)
+    assert (terminal.job.returncode, os.listdir()) == (130, ["in"])
 
 
 def test_the_bar_gives_way_to_an_error(gpumr):
