@@ -10,6 +10,9 @@
 namespace gpumr {
 namespace {
 
+// This much of a range's last key nearly always tells it from the next range's first.
+constexpr std::size_t kLastKeyBytes = 256;
+
 // How many records from the first it takes to reach `bytes`.
 std::size_t records_for(RunView records, std::size_t bytes) {
   std::size_t low = 1;
@@ -26,7 +29,8 @@ std::size_t records_for(RunView records, std::size_t bytes) {
 
 struct EncodedRange {
   Buffer<char> frames;
-  Run entries;
+  Run entries;            // the first has its whole key, since the range before is not known
+  Buffer<char> last_key;  // up to kLastKeyBytes
   std::size_t value_bytes = 0;
 
   void fill(RunView records, std::size_t frame_bytes, Buffer<char>& scratch) {
@@ -45,6 +49,8 @@ struct EncodedRange {
       const Text first = framed.key(0);
       entries.append(begin == 0 ? first : separator(records.key(begin - 1), first), &size);
     }
+    last_key.clear();
+    if (records.size > 0) last_key.append(records.key(records.size - 1).substr(0, kLastKeyBytes));
   }
 };
 
@@ -60,14 +66,20 @@ StoredRun::StoredRun(const Ranges& ranges, std::size_t frame_bytes, bool may_sta
                                      encoded.fill(run.view(), frame_bytes, *scratch.borrow());
                                    });
   Run page;
-  while (const EncodedRange* encoded = reader.next()) {
+  Buffer<char> last_key;
+  while (EncodedRange* encoded = reader.next()) {
     value_bytes_ = encoded->value_bytes;
     frames_.append(encoded->frames.view());
     const RunView entries = encoded->entries.view();
     for (std::size_t at = 0; at < entries.size; ++at) {
-      page.append(entries.slice(at, at + 1));
+      Text lower = entries.key(at);
+      if (at == 0 && shared_prefix(last_key.view(), lower) < kLastKeyBytes) {
+        lower = separator(last_key.view(), lower);
+      }
+      page.append(lower, entries.value_data(at));
       if (page.view().bytes() >= frame_bytes) add_page(page);
     }
+    if (entries.size > 0) std::swap(last_key, encoded->last_key);
   }
   if (page.size() > 0) add_page(page);
   frames_.flush();

@@ -27,7 +27,8 @@ std::optional<std::string> merge_plainly(std::string_view text) {
       count = count * 10 + (digit - '0');
       if (count > kMaxCount) return std::nullopt;
     }
-    if ((sums[line.substr(0, tab)] += count) > kMaxCount) return std::nullopt;
+    const __uint128_t sum = sums[line.substr(0, tab)] += count;
+    if (sum > kMaxCount) return std::nullopt;
   }
   std::string lines;
   for (const auto& [key, sum] : sums) {
