@@ -50,6 +50,16 @@ function(gpumr_gpu_suite name)
   endif()
 endfunction()
 
+# Adds each test_NAME.py of the current folder as the test PREFIX_NAME.
+function(gpumr_pytest_folder prefix)
+  file(GLOB files CONFIGURE_DEPENDS test_*.py)
+  foreach(file ${files})
+    get_filename_component(name ${file} NAME_WE)
+    string(REPLACE test_ ${prefix}_ name ${name})
+    gpumr_pytest(${name} ${file})
+  endforeach()
+endfunction()
+
 foreach(folder emulator base input output spill cuda engine text chinese cli streaming install python)
   add_subdirectory(${folder})
 endforeach()

@@ -27,7 +27,8 @@ alignas(64) constexpr auto kHashWeights = [] {
 
 // Takes in up to kHashStepBytes.
 HWY_INLINE std::uint32_t hash_step(std::uint32_t hash, const char* text, std::size_t bytes) {
-  const hn::CappedTag<std::uint32_t, kHashStepBytes> d;
+  // With 16 lanes, GCC would sum them as signed numbers, which may not overflow.
+  const hn::CappedTag<std::uint32_t, 8> d;
   const hn::RebindToSigned<decltype(d)> wide;
   const hn::Rebind<std::int8_t, decltype(d)> narrow;
   const std::uint32_t* weights = &kHashWeights[kHashStepBytes - bytes];

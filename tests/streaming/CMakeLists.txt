@@ -1,6 +1,1 @@
-file(GLOB files CONFIGURE_DEPENDS test_*.py)
-foreach(file ${files})
-  get_filename_component(name ${file} NAME_WE)
-  string(REPLACE test_ streaming_ name ${name})
-  gpumr_pytest(${name} ${file})
-endforeach()
+gpumr_pytest_folder(streaming)

@@ -244,8 +244,8 @@ def test_the_example_counts_words(job, combiner):
 @pytest.mark.parametrize("combiner", ["", "-combiner cat"])
 def test_the_shuffle_spills_under_a_memory_limit(job, combiner):
     rng = random.Random(2)
-    keys = [rng.randbytes(100).hex().encode() for _ in range(350_000)]
-    flags = f"-mapper cat {combiner} -reducer 'cut -c1-8' --memory 64M"
+    keys = [rng.randbytes(500).hex().encode() for _ in range(60_000)]
+    flags = f"-mapper cat {combiner} -reducer 'cut -b1-8' --memory 64M"
     stats = job.stats(flags, text=lines(keys))
     assert stats["spilled_bytes"] > 0
     assert read_parts("out") == [lines(sorted(key[:8] + b"\t" for key in keys))]
