@@ -30,6 +30,9 @@ endfunction()
 
 # Sets `result` to why there can be no GPU backend, or to nothing.
 function(gpumr_find_nvcc result)
+  if(SKBUILD)  # as ./run does, since the toolkit's installer leaves it off the PATH
+    set(ENV{PATH} "$ENV{PATH}:/usr/local/cuda/bin")
+  endif()
   include(CheckLanguage)
   check_language(CUDA)
   if(NOT CMAKE_CUDA_COMPILER)
