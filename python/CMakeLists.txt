@@ -16,8 +16,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(gpumr_python NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK
   native/job.cpp native/module.cpp native/shares.cpp native/text_column.cpp native/text_source.cpp)
-target_sources(gpumr_python PRIVATE $<$<NOT:$<TARGET_EXISTS:gpumr_builtin_gpu>>:../host/cli/no_gpu.cpp>)
-target_link_libraries(gpumr_python PRIVATE gpumr $<TARGET_NAME_IF_EXISTS:gpumr_builtin_gpu>)
+target_link_libraries(gpumr_python PRIVATE gpumr gpumr_builtin_gpu)
 target_compile_definitions(gpumr_python PRIVATE GPUMR_VERSION="${PROJECT_VERSION}")
 # Keeps the static CUDA runtime apart from any other in the process.
 target_link_options(gpumr_python PRIVATE LINKER:--exclude-libs,ALL)

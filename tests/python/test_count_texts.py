@@ -129,6 +129,17 @@ def test_texts_of_any_length_are_cut_into_blocks_and_never_join(seed):
     assert counts(gpumr.count_texts(texts, tokenizer="line", tune=tune)) == Counter(lines)
 
 
+@pytest.mark.parametrize("tokenizer", ["space", "unicode", "ik", "jieba"])
+def test_long_texts_count_as_the_lines_of_a_file_do(tokenizer, here):
+    rng = random.Random(tokenizer)
+    pieces = ["中华", "人民", "共和国", "三个", "。", "can't", "3.14", "é", " ", "x" * 300]
+    texts = ["".join(rng.choices(pieces, k=rng.choice([0, 2, 900]))) for _ in range(30)]
+    Path("in.txt").write_text("".join(text + "\n" for text in texts))
+    options = {"tokenizer": tokenizer, "ngram": 2}
+    expected = gpumr.word_count("in.txt", **options)
+    assert gpumr.count_texts(texts, tune="block_bytes=512", **options) == expected
+
+
 def test_json_records():
     records = [json.dumps({"text": "潮 a\nb"}), None, '{"text": "a"}']
     assert counts(gpumr.count_texts(records, json_field="text")) == count_words("潮 a b a".encode())
