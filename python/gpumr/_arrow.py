@@ -5,7 +5,7 @@ import io
 import itertools
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -29,6 +29,8 @@ def feed(job: _engine.Job, texts: Any, column: str | None) -> None:
         _feed_items(job, itertools.chain([first] if first else [], texts), column)
     elif _is_arrow(texts):
         _feed_arrow(job, texts, column)
+    elif isinstance(texts, Mapping):  # iterating would count the columns' names
+        feed(job, texts[_column_name(list(texts), column)], None)
     elif isinstance(texts, Iterable):
         _feed_items(job, texts, column)
     else:
@@ -80,9 +82,9 @@ def _column_name(names: list[str], column: str | None) -> str:
     if column is None and len(names) == 1:
         return names[0]
     if column is None:
-        raise TypeError(f"the table has the columns {names}; name one with column=")
-    if column not in names:
-        raise KeyError(f"the table has no column {column!r}, only {names}")
+        raise TypeError(f"name one of the columns with column=: {names!s:.400}")
+    if names.count(column) != 1:
+        raise KeyError(f"{names.count(column)} columns are called {column!r}: {names!s:.400}")
     return column
 
 

@@ -86,8 +86,12 @@ def test_an_open_file_counts_as_its_path_does(mode, here):
 def test_a_column_is_picked_by_name():
     table = pa.table({"id": [1], "text": ["a a"]})
     assert counts(gpumr.count_texts(table, "text")) == {b"a": 2}
-    with pytest.raises(TypeError, match="column="):
-        gpumr.count_texts(table)
+    assert counts(gpumr.count_texts(table.to_pydict(), "text")) == {b"a": 2}
+    for ambiguous in table, table.to_pydict():
+        with pytest.raises(TypeError, match="column="):
+            gpumr.count_texts(ambiguous)
+    with pytest.raises(KeyError, match="2 columns"):
+        gpumr.count_texts(table.rename_columns(["text", "text"]), "text")
     with pytest.raises(KeyError, match="body"):
         gpumr.count_texts(table[:0], "body")
 

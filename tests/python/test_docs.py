@@ -2,11 +2,12 @@
 
 import doctest
 import re
+import shlex
 from collections import Counter
 
 import pytest
 from results import BOOKS, as_bytes, counts, pairs, parse_tsv
-from support import SOURCE, by_count, count_words
+from support import SOURCE, by_count, count_words, read_parts
 
 SPACED = Counter(
     w for book in BOOKS for line in book.encode().splitlines() for w in line.split(b" ")
@@ -35,6 +36,14 @@ def rows(frame):
 def test_the_python_page():
     failed, attempted = doctest.testfile(str(SOURCE / "docs/python.md"), module_relative=False)
     assert attempted > 0 and failed == 0
+
+
+def test_the_streaming_job_runs_under_gpumrs_own_streaming(cli, tmp_path):
+    (line,) = re.findall(r"^\$ mapred (.*)", "".join(blocks("console")), re.MULTILINE)
+    paths = {"/books": "books", "/counts": tmp_path / "out"}
+    cli(*(paths.get(word, word) for word in shlex.split(line)), "-numReduceTasks", 3)
+    found = parse_tsv(b"".join(read_parts(tmp_path / "out")))
+    assert sorted(found) == sorted(count_words("".join(BOOKS).encode()).items())
 
 
 def test_the_pyspark_forms_agree(spark):
