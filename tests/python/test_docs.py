@@ -58,7 +58,7 @@ def test_the_pyspark_forms_agree(spark):
 
 
 def test_the_hiveql_forms_agree(spark, cli):
-    classic, transform, load = blocks("sql")
+    classic, transform, for_any_text, load = blocks("sql")
     exploded = run_sql(spark, classic)
     assert sorted(rows(exploded)) == sorted(SPACED.items())
     assert sorted(rows(run_sql(spark, transform))) == sorted(SPACED.items())
@@ -67,6 +67,11 @@ def test_the_hiveql_forms_agree(spark, cli):
     top = rows(spark.sql("SELECT * FROM exploded ORDER BY cnt DESC, word LIMIT 5"))
     assert top == by_count(SPACED.items())[:5]
     assert top == parse_tsv(cli("wordcount", "books", "--tokenizer", "space", "--top", 5))
+
+    odd = "a\t5 \\N a\t5 \t tide"
+    spark.sql("INSERT INTO docs VALUES (?), (NULL)", [odd])
+    with_odd = SPACED + Counter(odd.encode().split(b" "))
+    assert sorted(rows(run_sql(spark, for_any_text))) == sorted(with_odd.items())
 
     cli("wordcount", "books/", "counts/", "--tokenizer", "space", "--reducers", 2)
     assert sorted(rows(run_sql(spark, load))) == sorted(SPACED.items())
