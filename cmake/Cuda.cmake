@@ -94,18 +94,38 @@ if(GPUMR_BUILD_TESTS)
   endif()
 endif()
 
+# Sets `result` to a file that includes `file` and has another suffix, for another compiler.
+function(gpumr_wrap_source file folder suffix result)
+  get_filename_component(file ${file} ABSOLUTE)
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${file})
+  set(wrapper ${PROJECT_BINARY_DIR}/${folder}/${name}${suffix})
+  file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${file}\"\n")
+  set(${result} ${wrapper} PARENT_SCOPE)
+endfunction()
+
 # gpumr_emulated_sources(TARGET FILE...) adds files, .cu too, for the C++ compiler.
 function(gpumr_emulated_sources target)
   foreach(file IN LISTS ARGN)
-    get_filename_component(file ${file} ABSOLUTE)
     if(file MATCHES "\\.cu$")
-      file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${file})
-      set(wrapper ${PROJECT_BINARY_DIR}/emulated/${name}.cpp)
-      file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${file}\"\n")
-      set(file ${wrapper})
+      gpumr_wrap_source(${file} emulated .cpp file)
     endif()
     target_sources(${target} PRIVATE ${file})
   endforeach()
+endfunction()
+
+# gpumr_job_sources(TARGET NVCC|EMULATOR FILE...) adds C++ files that include <gpumr/gpumr.hpp>, so
+# that their jobs get the GPU backend. It needs GPUMR_HAS_CUDA or GPUMR_HAS_EMULATOR.
+function(gpumr_job_sources target kind)
+  if(kind STREQUAL "EMULATOR")
+    target_sources(${target} PRIVATE ${ARGN})
+    target_link_libraries(${target} PRIVATE gpumr_emulated_gpu)
+    return()
+  endif()
+  foreach(file IN LISTS ARGN)
+    gpumr_wrap_source(${file} nvcc .cu wrapper)
+    target_sources(${target} PRIVATE ${wrapper})
+  endforeach()
+  target_link_libraries(${target} PRIVATE gpumr_cuda)
 endfunction()
 
 # gpumr_gpu_sources(TARGET FILE...) adds files to TARGET, which is gpumr_cuda or gpumr_builtin_gpu,

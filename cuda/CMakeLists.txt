@@ -28,8 +28,8 @@ if(GPUMR_HAS_EMULATOR)
   target_compile_options(gpumr_emulated_gpu PRIVATE -O1 -fno-sanitize=null)
 endif()
 
-gpumr_gpu_sources(gpumr_cuda algorithms.cu device.cpp line_finder.cu)
-if(GPUMR_HAS_CUDA)
-  target_sources(gpumr_builtin_gpu PRIVATE no_gpu.cpp)
-endif()
+gpumr_gpu_sources(gpumr_cuda
+  algorithms.cu collector.cpp device.cpp device_run.cu gpu_backend.cpp lane.cpp line_finder.cu
+  memory_plan.cpp merger.cpp shuffle.cu staging.cpp store.cu)
+gpumr_gpu_sources(gpumr_builtin_gpu builtin_gpu.cu)
 add_subdirectory(text)

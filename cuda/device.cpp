@@ -1,9 +1,11 @@
 #include "gpumr/cuda/device.hpp"
 
 #include <fmt/core.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
 #include <bit>
+#include <csignal>
 #include <cstdlib>
 
 #include "gpumr/host/base/error.hpp"
@@ -17,7 +19,25 @@ std::size_t size_class(std::size_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
+// The driver's threads inherit this mask, and so leave signals to the program's own.
+class BlockedSignals {
+ public:
+  BlockedSignals() {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGCHLD}) sigaddset(&blocked, signal);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
+  }
+  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
 }  // namespace
+
+Trace::Trace(const char* name) { nvtxRangePushA(name); }
+Trace::~Trace() { nvtxRangePop(); }
 
 std::string explain(cudaError_t status) {
   cudaGetLastError();
@@ -30,6 +50,7 @@ void check(cudaError_t status, const char* action) {
 }
 
 std::string count_devices(int& count) {
+  const BlockedSignals blocked;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaSuccess) return count > 0 ? "" : "no GPU is visible";
   count = 0;
@@ -39,6 +60,8 @@ std::string count_devices(int& count) {
 }
 
 Device::Device(const Options& options) : index_(options.device), exiting_(options.exiting) {
+  const Trace trace("create context");
+  const BlockedSignals blocked;
   // One queue to the card in place of eight makes the context a third quicker to create.
   if (exiting_) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   int count = 0;
@@ -172,6 +195,7 @@ void Stream::upload(void* to, const void* from, std::size_t bytes) const {
 }
 
 void Stream::download(void* to, const void* from, std::size_t bytes) const {
+  wait();  // a copy to pageable memory would wait inside the driver, in the way of other threads
   copy(to, from, bytes, cudaMemcpyDeviceToHost);
   wait();
 }

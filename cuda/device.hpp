@@ -26,6 +26,15 @@ void check(cudaError_t status, const char* action);
 // Sets `count` and returns nothing, or returns why there is no device.
 std::string count_devices(int& count);
 
+// Names a stretch of this thread's time for Nsight Systems.
+class Trace {
+ public:
+  explicit Trace(const char* name);
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  ~Trace();
+};
+
 // Safe from any thread. It must outlive its streams, and a stream the arrays made on it.
 class Device {
  public:

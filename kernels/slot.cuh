@@ -6,6 +6,7 @@
 
 #include "gpumr/kernels/hash.hpp"
 #include "gpumr/kernels/portable.hpp"
+#include "gpumr/kernels/text.hpp"
 
 namespace gpumr::gpu {
 
@@ -53,6 +54,86 @@ GPUMR_HD GPUMR_INLINE const Word* words_of(const SlotKey& key, const Word* arena
   return is_far(key.tail) ? arena + arena_word_of(key.tail) : &key.head;
 }
 
+// A key anywhere in memory, read as words filled with zeros.
+struct KeyBytes {
+  const char* data;
+  std::uint32_t size;
+  bool in_buffer;  // then the aligned words that hold its bytes may be read whole
+
+  GPUMR_HD GPUMR_INLINE std::uint32_t words() const { return (size + kWordBytes - 1) / kWordBytes; }
+
+  GPUMR_HD GPUMR_INLINE Word word(std::uint32_t at) const {
+    if (at * kWordBytes >= size) return 0;
+    const char* from = data + at * kWordBytes;
+    const std::uint32_t rest = size - at * kWordBytes;
+    const std::uint32_t bytes = rest < kWordBytes ? rest : kWordBytes;
+    Word word = 0;
+    if (!in_buffer) {
+      for (std::uint32_t byte = bytes; byte-- > 0;) {
+        word = word << 8 | static_cast<std::uint8_t>(from[byte]);
+      }
+      return word;
+    }
+    const auto skew = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(from) % kWordBytes);
+    const auto* aligned = reinterpret_cast<const Word*>(from - skew);
+    word = aligned[0] >> 8 * skew;
+    if (skew + bytes > kWordBytes) word |= aligned[1] << (64 - 8 * skew);
+    return word & ~Word{0} >> 8 * (kWordBytes - bytes);
+  }
+
+  // Zero in `head` if the key is far.
+  GPUMR_HD GPUMR_INLINE SlotKey as_short() const {
+    if (size > SlotKey::kMostShortBytes) return {0, 0};
+    return {word(0), word(1) | Word{size} << 56};
+  }
+
+  GPUMR_HD GPUMR_INLINE void copy_to(Word* out) const {
+    for (std::uint32_t at = 0; at < words(); ++at) out[at] = word(at);
+  }
+};
+
+// A slot holds a SlotKey, a value and, if the value's combiner is opaque, a lock.
+struct SlotLayout {
+  std::uint32_t value_offset;
+  std::uint32_t value_bytes;
+  std::uint32_t lock_offset;
+  std::uint32_t bytes;
+
+  template <class Value>
+  GPUMR_HD static constexpr SlotLayout of(bool locked) {
+    constexpr std::uint32_t kAlign = alignof(Value) > 16 ? alignof(Value) : 16;
+    constexpr std::uint32_t kLock = kAlign + (sizeof(Value) + 3) / 4 * 4;
+    return {kAlign, sizeof(Value), kLock,
+            (kLock + (locked ? 4 : 0) + kAlign - 1) / kAlign * kAlign};
+  }
+};
+
+// The records on the device. Slots are numbered through the table and then the log, which takes
+// what the table gives up. A slot is taken if its tail is not zero.
+struct Slots {
+  char* table;
+  char* log;
+  Word* arena;
+  std::uint32_t table_slots;
+  SlotLayout layout;
+
+  GPUMR_HD GPUMR_INLINE char* at(std::uint32_t slot) const {
+    return slot < table_slots ? table + std::size_t{slot} * layout.bytes
+                              : log + std::size_t{slot - table_slots} * layout.bytes;
+  }
+  GPUMR_HD GPUMR_INLINE SlotKey& key(std::uint32_t slot) const {
+    return *reinterpret_cast<SlotKey*>(at(slot));
+  }
+  template <class Value = char>
+  GPUMR_HD GPUMR_INLINE Value& value(std::uint32_t slot) const {
+    return *reinterpret_cast<Value*>(at(slot) + layout.value_offset);
+  }
+  GPUMR_HD GPUMR_INLINE Text text(std::uint32_t slot) const {
+    const SlotKey& held = key(slot);
+    return {reinterpret_cast<const char*>(words_of(held, arena)), length_of(held.tail)};
+  }
+};
+
 GPUMR_HD GPUMR_INLINE Word big_endian(Word word) {
 #ifdef __CUDA_ARCH__
   return Word{__byte_perm(static_cast<unsigned>(word), 0, 0x0123)} << 32 |
@@ -69,6 +150,19 @@ struct SortKey {
   Word second;
   Word tail;
 };
+
+GPUMR_HD inline SortKey sort_key(const SlotKey& key, const Word* arena, Word partition,
+                                 std::size_t prefix_bytes) {
+  const std::uint32_t length = length_of(key.tail);
+  const Word* words = arena + (is_far(key.tail) ? arena_word_of(key.tail) : 0);
+  const Word first = length > 0 ? big_endian(is_far(key.tail) ? words[0] : key.head) : 0;
+  const Word second =
+      length > kWordBytes ? big_endian(is_far(key.tail) ? words[1] : key.tail << 8 >> 8) : 0;
+  if (prefix_bytes == 0) return {first, second, key.tail};
+  const std::size_t bits = 8 * prefix_bytes;
+  return {partition << (64 - bits) | first >> bits, first << (64 - bits) | second >> bits,
+          key.tail};
+}
 
 // Word 1 or later of the key with this tail.
 GPUMR_HD GPUMR_INLINE Word later_word(Word tail, const Word* arena, std::uint32_t at) {

@@ -60,6 +60,26 @@ function(gpumr_pytest_folder prefix)
   endforeach()
 endfunction()
 
+# gpumr_gpu_job_suite(NAME FILE...) is the same for tests that define jobs, which are compiled for
+# the emulator and by nvcc. The second is slow, so it is left to the target `gpu_tests`.
+add_custom_target(gpu_tests)
+function(gpumr_gpu_job_suite name)
+  if(GPUMR_HAS_EMULATOR)
+    gpumr_test_objects(${name}_emulated_tests)
+    gpumr_job_sources(${name}_emulated_tests EMULATOR ${ARGN})
+    gpumr_test_program(${name}_emulated_test ${name}_emulated_tests gpumr_emulated_gpu)
+  endif()
+  if(GPUMR_HAS_CUDA)
+    add_executable(${name}_gpu_test EXCLUDE_FROM_ALL)
+    gpumr_job_sources(${name}_gpu_test NVCC ${ARGN})
+    target_link_libraries(${name}_gpu_test
+      PRIVATE gpumr_builtin_gpu gpumr_test_support GTest::gtest_main)
+    set_target_properties(${name}_gpu_test PROPERTIES
+      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_dependencies(gpu_tests ${name}_gpu_test)
+  endif()
+endfunction()
+
 foreach(folder emulator base input output spill cuda engine text chinese cli streaming install python)
   add_subdirectory(${folder})
 endforeach()

@@ -4,7 +4,6 @@ target_sources(gpumr PRIVATE
 target_compile_definitions(gpumr PRIVATE GPUMR_VERSION="${PROJECT_VERSION}")
 
 add_executable(gpumr_cli main.cpp)
-target_sources(gpumr_cli PRIVATE $<$<NOT:$<TARGET_EXISTS:gpumr_builtin_gpu>>:no_gpu.cpp>)
-target_link_libraries(gpumr_cli PRIVATE gpumr $<TARGET_NAME_IF_EXISTS:gpumr_builtin_gpu>)
+target_link_libraries(gpumr_cli PRIVATE gpumr gpumr_builtin_gpu)
 set_target_properties(gpumr_cli PROPERTIES
   OUTPUT_NAME gpumr RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,3 +1,0 @@
-#include "gpumr/host/backend/gpu_support.hpp"
-
-const gpumr::GpuSupport* gpumr::builtin_gpu() { return nullptr; }
