@@ -29,7 +29,8 @@ struct DeviceBlock {
   std::span<const BlockPart> parts;   // likewise
 };
 
-// Record `i` is `text[bounds[2 * i] .. bounds[2 * i + 1])`. Both are on the device.
+// Record `i` is `text[bounds[2 * i] .. bounds[2 * i + 1])`. Both are on the device. With no
+// bounds, a job of Records::words gets the words of `size` bytes of text, which is aligned to 16.
 struct DeviceSpans {
   const char* text = nullptr;  // aligned to 8 and padded; the block's, or what was made of it
   const std::uint32_t* bounds = nullptr;

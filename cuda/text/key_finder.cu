@@ -50,16 +50,6 @@ DeviceArray<std::uint32_t> join_ngrams(Stream& stream, char* text, const DeviceS
   return found;
 }
 
-bool has_long_key(Stream& stream, const DeviceSpans& keys) {
-  DeviceArray<unsigned> flag(stream, 1);
-  flag.zero();
-  unsigned* const found = flag.data();
-  for_each_index(stream, keys.size, [=] __device__(std::size_t at) {
-    if (keys.bounds[2 * at + 1] - keys.bounds[2 * at] > kMaxKeyBytes) atomicMax(found, 1U);
-  });
-  return stream.read(flag.data()) != 0;
-}
-
 class KeyFinder final : public DeviceFinder {
  public:
   KeyFinder(Stream& stream, const KeyRules& rules)
@@ -68,62 +58,60 @@ class KeyFinder final : public DeviceFinder {
       passes_.push_back(make_device_pass(stream, pass));
       if (const auto* fields = std::get_if<PickFields>(&pass)) repeats_ = fields->repeats;
     }
-    if (rules.plan().records == Records::words) {
-      passes_.push_back(make_device_pass(stream, KeepTokens{{{}, kSplitAtWhitespace}}));
-    }
   }
 
   std::size_t scratch_per_byte() const override {
-    std::size_t most = kIndexPerByte;
+    std::size_t most = rules_.plan().records == Records::words ? 0 : kIndexPerByte;
     for (const auto& pass : passes_) most = std::max(most, pass->scratch_per_byte() + kTextPerByte);
     return (most + kTextPerByte) * repeats_;
   }
 
   void find(const DeviceBlock& block, const Take& take) override {
-    find_in(block, block.parts, take);
+    block_ = block;
+    find_in(block.parts, take);
   }
 
+  // The backend has met a key over the limit, and passes keep no way back to the block.
+  std::size_t block_offset_of(std::size_t /*text_offset*/) const override { throw_first_fault(); }
+
  private:
-  void find_in(const DeviceBlock& block, std::span<const BlockPart> parts, const Take& take) {
-    Text text(block.text + parts.front().begin, parts.back().end - parts.front().begin);
+  void find_in(std::span<const BlockPart> parts, const Take& take) {
+    Text text(block_.text + parts.front().begin, parts.back().end - parts.front().begin);
     const bool may_outgrow = text.size() * repeats_ * kTextPerByte > kLargestMadeBytes;
     if (may_outgrow && parts.size() > 1 && !passes_.empty()) {
-      find_in(block, parts.first(parts.size() / 2), take);
-      return find_in(block, parts.subspan(parts.size() / 2), take);
+      find_in(parts.first(parts.size() / 2), take);
+      return find_in(parts.subspan(parts.size() / 2), take);
     }
     Tally tally;
     DeviceArray<char> made;
     for (const auto& pass : passes_) {
       made = pass->rewrite(text, tally);
-      if (tally.fault != Fault::none) throw_first_fault(block);
+      if (tally.fault != Fault::none) throw_first_fault();
       text = Text(made.data(), made.size());
       if (text.empty()) break;
     }
     rules_.add_lines(tally);
     if (text.empty()) return;
 
-    const auto take_checked = [&](const DeviceSpans& keys) {
-      if (text.size() > kMaxKeyBytes && has_long_key(stream_, keys)) throw_first_fault(block);
-      if (keys.size > 0) take(keys);
-    };
+    if (rules_.plan().records == Records::words) return take({text.data(), nullptr, text.size()});
     const DeviceBlock last{text.data(), static_cast<std::uint32_t>(text.size())};
     lines_->find(last, [&](const DeviceSpans& lines) {
-      if (rules_.plan().records == Records::lines) return take_checked(lines);
+      if (rules_.plan().records == Records::lines) return take(lines);
       const auto bounds = join_ngrams(stream_, made.data(), lines, rules_.plan().ngram);
-      take_checked({text.data(), bounds.data(), bounds.size() / 2});
+      take({text.data(), bounds.data(), bounds.size() / 2});
     });
   }
 
   // The device only tells that there is a fault. The CPU finds it again and names its place, so
   // the message is the same on both.
-  [[noreturn]] void throw_first_fault(const DeviceBlock& block) const {
+  [[noreturn]] void throw_first_fault() const {
     const auto finder = rules_.make_finder();
     Buffer<char> text;
-    for (const BlockPart& part : block.parts) {
+    for (const BlockPart& part : block_.parts) {
       text.resize(part.end - part.begin);
-      stream_.download(text.data(), block.text + part.begin, text.size());
+      stream_.download(text.data(), block_.text + part.begin, text.size());
       Block copy{text.view()};
-      for (Segment segment : block.segments) {
+      for (Segment segment : block_.segments) {
         if (segment.block_offset < part.begin || segment.block_offset >= part.end) continue;
         segment.block_offset -= part.begin;
         copy.segments.push_back(segment);
@@ -137,6 +125,7 @@ class KeyFinder final : public DeviceFinder {
   const KeyRules& rules_;
   std::unique_ptr<DeviceFinder> lines_;
   std::vector<std::unique_ptr<DevicePass>> passes_;
+  DeviceBlock block_;        // during find()
   std::size_t repeats_ = 1;  // how many times over the tokenizer may see a byte
 };
 

@@ -120,10 +120,10 @@ double cost_of(const JsonField& /*pass*/) { return 0.25; }
 double cost_of(const ValidLines& /*pass*/) { return 0.1; }
 double cost_of(const PickFields& /*pass*/) { return 0.25; }
 double cost_of(const Segmenting<UnicodeWords>& /*pass*/) { return 0.3; }
-double cost_of(const Segmenting<IkSegmenter>& /*pass*/) { return 2; }
-double cost_of(const Segmenting<JiebaSegmenter>& /*pass*/) { return 2; }
+double cost_of(const Segmenting<IkSegmenter>& /*pass*/) { return 2.4; }
+double cost_of(const Segmenting<JiebaSegmenter>& /*pass*/) { return 2.4; }
 double cost_of(const FoldCase& /*pass*/) { return 0.1; }
-double cost_of(const KeepTokens& pass) { return pass.filters() ? 0.7 : 0.5; }
+double cost_of(const KeepTokens& pass) { return pass.filters() ? 0.9 : 0.5; }
 constexpr double kNgramCountingCost = 1.8;
 constexpr double kFieldCountingCost = 0.15;
 

@@ -111,6 +111,9 @@ def job_named(name):
         case "json":
             text = "".join(json.dumps({"n": [1], "t": " ".join(line)}) + "\n" for line in lines)
             return text, "--json-field t --ngram 3", keys(lambda line: ngrams(line, 3))
+        case "json words":
+            text = "".join(json.dumps({"t": "\t".join(line)}) + "\n" for line in lines)
+            return text, "--json-field t -i", keys(lambda line: map(str.casefold, line))
         case "fields":
             picked = keys(lambda line: [f"{line[2]} {line[0]}"] if len(line) > 2 else [])
             return joined(";"), "--fields 3,1 --delimiter ;", picked
@@ -124,7 +127,9 @@ def alphabet_partition(key):
     return sum(key[:1].lower() >= first for first in (b"a", b"n", b"{"))
 
 
-@pytest.mark.parametrize("name", ["ik", "jieba", "unicode", "json", "fields", "space", "line"])
+@pytest.mark.parametrize(
+    "name", ["ik", "jieba", "unicode", "json", "json words", "fields", "space", "line"]
+)
 def test_keys_combine_with_top_spilling_and_every_partitioner(each_backend, name):
     text, options, keys = job_named(name)
     counts = {key.encode(): number for key, number in keys.items()}
@@ -261,6 +266,12 @@ def test_awkward_text_is_counted_in_time(count, backend):
     assert count(nested, "--json-field t") == b"x\t1\n"
     assert count("a" + " " * size + "b", "--tokenizer unicode --ngram 2") == b"a b\t1\n"
     assert count("a," * size + "b", f"--fields {size + 1},1 --delimiter ,") == b"b a\t1\n"
+
+
+def test_a_key_over_the_limit_is_placed_in_the_file(each_backend):
+    write("in", '{"t":"a"}\n{"t":"' + "x" * (2**24 + 1) + '"}')
+    message = each_backend.fails("wordcount", "in", "--json-field", "t")
+    assert message.startswith("gpumr: in: a key near byte 10 is longer than the limit of 16 MiB")
 
 
 def test_a_chart_shows_control_characters_escaped(each_backend):

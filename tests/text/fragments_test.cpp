@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "gpumr/kernels/limits.hpp"
 #include "gpumr/tests/chinese/plain_ik.hpp"
 #include "gpumr/tests/support/scratch.hpp"
 #include "gpumr/tests/text/on_backend.hpp"
@@ -109,12 +108,6 @@ TEST_F(Fragments, ThatMakeTheMostOutput) {
   EXPECT_EQ(count_keys(repeated("ΐ ", kTimes), {.fields = "1-,1-", .ignore_case = true}).size(),
             1U);
   EXPECT_EQ(count_keys(repeated("a\n", kTimes), {Tokenizer::jieba}), (KeyCounts{{"a", kTimes}}));
-}
-
-TEST_F(Fragments, ALineOverTheLimitOfAKeyIsRefused) {
-  const std::string text = "a\n" + std::string(kMaxKeyBytes + 1, 'x');
-  EXPECT_THAT(error_of([&] { count_keys(text, {Tokenizer::line}); }),
-              ::testing::HasSubstr("0.txt: a key near byte 2 is longer than the limit of 16"));
 }
 
 }  // namespace

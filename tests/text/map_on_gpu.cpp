@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "gpumr/cuda/text/key_finder.hpp"
+#include "gpumr/kernels/words.hpp"
 #include "gpumr/tests/text/count_keys.hpp"
 #include "gpumr/tests/text/on_backend.hpp"
 
@@ -25,6 +26,13 @@ struct JoinedBlocks {
 };
 
 void count_spans(const gpu::Stream& stream, const gpu::DeviceSpans& keys, KeyCounts& counts) {
+  if (keys.size == 0) return;
+  if (keys.bounds == nullptr) {
+    std::string text(keys.size, '\0');
+    stream.download(text.data(), keys.text, text.size());
+    for (const Text word : words(text)) ++counts[word.str()];
+    return;
+  }
   std::vector<std::uint32_t> bounds(2 * keys.size);
   stream.download(bounds.data(), keys.bounds, bounds.size() * sizeof(bounds[0]));
   std::string text(bounds.back(), '\0');
