@@ -7,7 +7,7 @@ from bench.harness.results import Timing
 
 
 def run(bench: Bench) -> None:
-    text, warm_up = (bench.corpora.generated("zipf", size) for size in (2 * GB, 40 * MB))
+    text, warm_up = (bench.corpora.generated("zipf", size) for size in (2 * GB, 200 * MB))
     case = bench.case("Pieces between spaces", text)
 
     def on_spark(name: str, method: str) -> Timing:
@@ -21,6 +21,6 @@ def run(bench: Bench) -> None:
         ours = on_spark(f"gpumr.spark.{call}", call)
         bench.at_least(f"{call}: speed over Spark SQL's", theirs.seconds / ours.seconds, factor)
     bench.note(
-        "Spark's times leave out its start and a first job on a small file. "
-        "Its CPU seconds and peak memory are those of the driver's Python alone."
+        "Spark's times leave out its start and a first job on a tenth as much text. "
+        "Its CPU seconds and peak memory miss some of its processes, so they do not compare."
     )
