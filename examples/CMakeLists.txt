@@ -6,6 +6,15 @@ foreach(name ${examples})
   target_link_libraries(${name} PRIVATE gpumr::gpumr)
 endforeach()
 
+list(REMOVE_ITEM examples library_call)
+if(GPUMR_HAS_EMULATOR)  # for the tests
+  foreach(name ${examples})
+    add_executable(${name}_emulated)
+    gpumr_job_sources(${name}_emulated EMULATOR ${name}.cpp)
+    target_compile_options(${name}_emulated PRIVATE -O0)
+  endforeach()
+endif()
+
 if(GPUMR_HAS_CUDA)
   add_custom_target(gpu_examples)
   foreach(name ${examples})

@@ -80,7 +80,7 @@ function(gpumr_gpu_job_suite name)
   endif()
 endfunction()
 
-foreach(folder emulator base input output spill cuda engine text chinese cli streaming install python)
+foreach(folder emulator base input output spill cuda engine jobs text chinese cli streaming install python)
   add_subdirectory(${folder})
 endforeach()
 if(GPUMR_FUZZ)

@@ -1,0 +1,5 @@
+gpumr_gpu_job_suite(jobs jobs_test.cpp)
+if(NOT GPUMR_HAS_EMULATOR)
+  gpumr_test_objects(jobs_tests jobs_test.cpp)
+  gpumr_test_program(jobs_test jobs_tests gpumr_builtin_gpu)
+endif()
