@@ -86,7 +86,10 @@ Device::~Device() {
   if (!exiting_) trim();
 }
 
-void Device::bind() const { check(cudaSetDevice(index_), "select the device"); }
+void Device::bind() const {
+  check(cudaSetDevice(index_), "select the device");
+  cudaGetLastError();  // one that a destructor ignored would be taken for the next launch's
+}
 
 std::size_t Device::live_bytes() const {
   const std::scoped_lock lock(mutex_);

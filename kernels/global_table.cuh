@@ -21,6 +21,7 @@ struct Probe {
   GPUMR_DEVICE Probe(KeyBytes key_bytes, Word hash_mask)
       : bytes(key_bytes), key(key_bytes.as_short()), hash(bytes.size), far(key.head == 0) {
     if (far) {
+      GPUMR_ROLLED
       for (std::uint32_t at = 0; at < bytes.words(); ++at) hash = mix(hash, bytes.word(at));
       key = {(hash & hash_mask) << 1 | 1, 0};
     }
@@ -33,6 +34,7 @@ struct Probe {
     if (!is_far(tail) || length_of(tail) != bytes.size) return false;
     const Word* other = arena + arena_word_of(tail);
     Word difference = 0;
+    GPUMR_ROLLED
     for (std::uint32_t at = 0; at < bytes.words(); ++at) difference |= other[at] ^ bytes.word(at);
     return difference == 0;
   }

@@ -59,6 +59,14 @@ struct WordTiles {
   WordTile of_warp[kMapThreads / kWarpLanes];
 };
 
+// A loop of the whole warp. Its lanes start each round together, or they would drift apart.
+template <class HasWork, class Work>
+GPUMR_DEVICE void in_step(const HasWork& has_work, const Work& work) {
+  while (__any_sync(kWholeWarp, has_work())) {
+    if (has_work()) work();
+  }
+}
+
 template <class Job>
 GPUMR_DEVICE bool map_record(const Job& job, const MapText& block, std::uint32_t offset,
                              std::uint32_t size, Word& done, DeviceSink<Job>& sink) {
@@ -68,11 +76,23 @@ GPUMR_DEVICE bool map_record(const Job& job, const MapText& block, std::uint32_t
   });
 }
 
+// Most of a word's time is spent waiting for the table, so small jobs get more threads at once and
+// fewer registers each. Turing has room for only two blocks.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+inline constexpr int kMostMapBlocks = 2;
+#else
+inline constexpr int kMostMapBlocks = 3;
+#endif
+template <class Job>
+inline constexpr int kWordMapBlocks =
+    sizeof(typename Job::Value) <= 8 && !Job::kWantsPosition ? kMostMapBlocks : 2;
+
 // A warp deals the words of its tile out, one to a lane.
 template <class Job>
-__global__ __launch_bounds__(kMapThreads, 2) void map_words(const Job* __restrict__ job,
-                                                            const MapTarget target,
-                                                            const MapText block) {
+__global__ __launch_bounds__(kMapThreads,
+                             kWordMapBlocks<Job>) void map_words(const Job* __restrict__ job,
+                                                                 const MapTarget target,
+                                                                 const MapText block) {
   DeviceSink<Job> sink(*job, target);
   WordTile& tile = block_shared<WordTiles>().of_warp[threadIdx.x / kWarpLanes];
   const auto warp = static_cast<std::uint32_t>(grid_thread() / kWarpLanes);
@@ -80,11 +100,14 @@ __global__ __launch_bounds__(kMapThreads, 2) void map_words(const Job* __restric
   Cursor at = target.resumes ? target.cursors[grid_thread()] : Cursor{warp, lane_index(), 0};
   for (; at.item * kTileBytes < block.size; at = {at.item + warps, lane_index(), 0}) {
     const std::uint32_t begin = at.item * kTileBytes;
-    for (const unsigned words = tile.load(block, begin); at.word < words; at.word += kWarpLanes) {
-      const std::uint32_t start = tile.start(at.word);
-      const std::uint32_t length = tile.length(block, begin, start);
-      if (!map_record(*job, block, begin + start, length, at.done, sink)) break;
-    }
+    const unsigned words = tile.load(block, begin);
+    in_step([&] { return at.word < words && !sink.stalled(); },
+            [&] {
+              const std::uint32_t start = tile.start(at.word);
+              const std::uint32_t length = tile.length(block, begin, start);
+              if (map_record(*job, block, begin + start, length, at.done, sink))
+                at.word += kWarpLanes;
+            });
     if (__any_sync(kWholeWarp, sink.stalled())) break;
   }
   target.cursors[grid_thread()] = at;
@@ -114,12 +137,11 @@ __global__ __launch_bounds__(kMapThreads, 2) void map_records(const Job* __restr
   DeviceSink<Job> sink(*job, target);
   const auto thread = static_cast<std::uint32_t>(grid_thread());
   Cursor at = target.resumes ? target.cursors[thread] : Cursor{thread, 0, 0};
-  // Lanes start each record together, or their loads and branches would drift apart.
-  while (__any_sync(kWholeWarp, at.item < source.size && !sink.stalled())) {
-    if (at.item < source.size && !sink.stalled() && take_record(*job, source, at, sink)) {
-      at.item += static_cast<std::uint32_t>(grid_threads());
-    }
-  }
+  in_step([&] { return at.item < source.size && !sink.stalled(); },
+          [&] {
+            if (take_record(*job, source, at, sink))
+              at.item += static_cast<std::uint32_t>(grid_threads());
+          });
   target.cursors[thread] = at;
   sink.close();
 }

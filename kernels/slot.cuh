@@ -8,6 +8,13 @@
 #include "gpumr/kernels/portable.hpp"
 #include "gpumr/kernels/text.hpp"
 
+// For a loop over a key's words. Unrolled, it takes registers from the map kernels' common path.
+#ifdef __CUDA_ARCH__
+#define GPUMR_ROLLED _Pragma("unroll 1")
+#else
+#define GPUMR_ROLLED
+#endif
+
 namespace gpumr::gpu {
 
 using Word = unsigned long long;  // the type of CUDA's 64-bit atomics
@@ -88,6 +95,7 @@ struct KeyBytes {
   }
 
   GPUMR_HD GPUMR_INLINE void copy_to(Word* out) const {
+    GPUMR_ROLLED
     for (std::uint32_t at = 0; at < words(); ++at) out[at] = word(at);
   }
 };
