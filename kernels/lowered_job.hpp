@@ -163,7 +163,7 @@ class Lowered {
     GPUMR_HD Emit(const Lowered& lowered, const Position& where, Sink& sink)
         : lowered_(lowered), where_(where), sink_(sink) {}
 
-    GPUMR_HD GPUMR_INLINE void operator()(const Key& key, const Emitted& value) {
+    GPUMR_EITHER_SIDE GPUMR_INLINE void operator()(const Key& key, const Emitted& value) {
       if (key_size(key) > kMaxKeyBytes) return sink_.fail(Fault::key_too_long);
       if constexpr (kPlain) {
         sink_.add(key, value);
@@ -177,11 +177,11 @@ class Lowered {
             Value{1});
       }
     }
-    GPUMR_HD void count(CounterName<J> counter, std::int64_t amount = 1) {
+    GPUMR_EITHER_SIDE void count(CounterName<J> counter, std::int64_t amount = 1) {
       sink_.count(counter.index, amount);
     }
     // Ends the job with an error that names the file and the offset of this record.
-    GPUMR_HD void fail() { sink_.fail(Fault::rejected); }
+    GPUMR_EITHER_SIDE void fail() { sink_.fail(Fault::rejected); }
 
    private:
     const Lowered& lowered_;

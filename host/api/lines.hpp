@@ -27,7 +27,8 @@ void print_field(const Field& field, Buffer<char>& out) {
     out.push_back(field);
   } else if constexpr (std::is_arithmetic_v<Field>) {
     char digits[64];
-    out.append({digits, std::to_chars(digits, std::end(digits), +field).ptr});
+    const char* end = std::to_chars(digits, std::end(digits), +field).ptr;
+    out.append(std::string_view(digits, end - digits));
   } else if constexpr (requires(std::ostream& stream) { stream << field; }) {
     std::ostringstream stream;
     stream << field;
