@@ -16,7 +16,7 @@ namespace gpumr::testing {
 template <class Kind>
 struct Series : Kind {
   using Key = Text;
-  static constexpr const char* counters[] = {"emitted", "lines"};
+  static constexpr const char* counters[2] = {"emitted", "lines"};
   static constexpr int kLongKeyBytes = 20;
 
   int keys = 1;
