@@ -127,16 +127,17 @@ class OutputFolder final : public Output {
   File open_earlier() const {
     const auto status = link_status_of(target_);
     if (!status) return {};
+    // Streaming names its output with a flag.
+    const char* or_read =
+        part_prefix_ == "part-" ? "" : ", or to read this path too, give the output with -o";
     if (!S_ISDIR(status->st_mode)) {
-      refuse(
-          fmt::format("the output already exists, and is a {}; name a new folder, or to read "
-                      "this path too, give the output with -o",
-                      S_ISLNK(status->st_mode) ? "link" : "file"));
+      refuse(fmt::format("the output already exists, and is a {}; name a new folder{}",
+                         S_ISLNK(status->st_mode) ? "link" : "file", or_read));
     }
     if (!context_.options().overwrite) {
-      refuse(
-          "the output already exists; name a new folder, add --overwrite to replace it, or to read "
-          "this path too, give the output with -o");
+      refuse(fmt::format(
+          "the output already exists; name a new folder, or add --overwrite to replace it{}",
+          or_read));
     }
     File folder = open_folder(target_);
     check_replaceable(target_);

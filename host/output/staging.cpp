@@ -27,22 +27,6 @@ std::string kernel_id() {
   return {id.data(), id.size()};
 }
 
-// A job locks its folder for as long as it lives, so one that can be locked has no job.
-void remove_abandoned(const std::string& parent, const std::string& prefix) {
-  try {
-    for (const FolderEntry& entry : list_folder(parent)) {
-      if (!entry.name.starts_with(prefix)) continue;
-      const std::string path = join_path(parent, entry.name);
-      const File folder(Descriptor(open(path.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)), path);
-      if (folder && flock(folder.fd(), LOCK_EX | LOCK_NB) == 0 && is_named(folder, path)) {
-        remove_job_folder(path);
-      }
-    }
-  } catch (const SystemError&) {
-    return;  // a folder that cannot be listed may still take the output
-  }
-}
-
 void sync_folder(const std::string& path) {
   const File folder(Descriptor(TEMP_FAILURE_RETRY(open(path.c_str(), O_DIRECTORY | O_CLOEXEC))),
                     path);
@@ -93,6 +77,27 @@ std::string parent_of(const std::string& path) {
   return last == std::string::npos ? "/" : path.substr(0, last + 1);
 }
 
+// A job locks its folder for as long as it lives, so one that can be locked has no job.
+std::string remove_abandoned(const std::string& parent, std::string_view kind,
+                             bool (*remove)(const std::string& path)) {
+  const std::string kernel = kernel_id();
+  std::string prefix = fmt::format("{}{}-", kind, kernel);
+  if (kernel.empty()) return prefix;
+  try {
+    for (const FolderEntry& entry : list_folder(parent)) {
+      if (!entry.name.starts_with(prefix)) continue;
+      const std::string path = join_path(parent, entry.name);
+      const File folder(Descriptor(open(path.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)), path);
+      if (folder && flock(folder.fd(), LOCK_EX | LOCK_NB) == 0 && is_named(folder, path)) {
+        remove(path);
+      }
+    }
+  } catch (const SystemError&) {
+    return prefix;  // a folder that cannot be listed may still be written to
+  }
+  return prefix;
+}
+
 MadeFolders::~MadeFolders() {
   for (const std::string& path : paths_ | std::views::reverse) rmdir(path.c_str());
 }
@@ -108,9 +113,7 @@ void MadeFolders::make(const std::string& folder) {
 }
 
 Staging::Staging(const std::string& parent) : parent_(parent) {
-  const std::string kernel = kernel_id();
-  const std::string prefix = fmt::format("{}{}-", kStagingPrefix, kernel);
-  if (!kernel.empty()) remove_abandoned(parent, prefix);
+  const std::string prefix = remove_abandoned(parent, kStagingPrefix, remove_job_folder);
   try {
     for (int attempt = 1; !try_make(prefix); ++attempt) {
       if (attempt == kAttempts) throw SystemError(parent, "create the output there", errno);

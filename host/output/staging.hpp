@@ -26,6 +26,11 @@ bool is_named(const File& file, const std::string& path);
 // False only if another process has the lock. It lasts until the folder is closed.
 bool try_lock(const File& folder);
 
+// Calls `remove` on the folders of this kind that killed jobs left in `parent`. Returns how the
+// name of a new one must start; its job must lock it.
+std::string remove_abandoned(const std::string& parent, std::string_view kind,
+                             bool (*remove)(const std::string& path));
+
 // Makes a folder and its missing parents. When destroyed, removes those it made that are empty.
 class MadeFolders {
  public:
