@@ -44,9 +44,10 @@ std::string describe(const Exit& exit) {
 
 }  // namespace
 
-Child::Child(const Launch& launch, std::string title, TakeLines take, const Job& job, JobLog& log,
-             Context& context)
+Child::Child(const Launch& launch, std::string title, TakeLines take, Advise advise, const Job& job,
+             JobLog& log, Context& context)
     : title_(std::move(title)),
+      advise_(std::move(advise)),
       job_(job),
       log_(log),
       cancel_(context.cancel()),
@@ -82,7 +83,6 @@ void Child::finish() {
   } else if (stopped_reading_ && offered_bytes_ > kOverlookedBytes) {
     log_.warn("commands that did", title_ + " ended without reading all of its input");
   }
-  process_.release();
 }
 
 bool Child::serve(std::string_view& pending, int timeout_ms) {
@@ -141,12 +141,13 @@ void Child::throw_failure() {
   for (int reads = 0; reads < kLastErrorReads && read_errors() > 0;) ++reads;
   errors_.finish();
   std::string details = errors_.tail();
+  const std::string advice = advise_(details);
   if (!details.empty()) {
     details.insert(0, "; its standard error ended with:");
   } else if (exit_->status == 1) {
     details = "; if that is no failure, as with grep, add -D stream.non.zero.exit.is.failure=false";
   }
-  throw Error(fmt::format("{} {}{}", title_, describe(*exit_), details));
+  throw Error(fmt::format("{} {}{}{}", title_, describe(*exit_), details, advice));
 }
 
 }  // namespace gpumr::streaming

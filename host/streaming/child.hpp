@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,12 +14,16 @@
 
 namespace gpumr::streaming {
 
-// Its calls throw if the command fails. Destroyed before finish() returns, it ends the command.
+// Its calls throw if the command fails. When destroyed, it ends the command and all that it
+// started.
 class Child {
  public:
+  // Gives lines to add to a failure's message, from the end of standard error.
+  using Advise = std::function<std::string(const std::string& errors)>;
+
   // `title` starts its messages: "INPUT: the mapper `cat`". `take` gets its output.
-  Child(const Launch& launch, std::string title, TakeLines take, const Job& job, JobLog& log,
-        Context& context);
+  Child(const Launch& launch, std::string title, TakeLines take, Advise advise, const Job& job,
+        JobLog& log, Context& context);
 
   // Returns false if the command has stopped reading.
   bool write(std::string_view bytes);
@@ -35,6 +40,7 @@ class Child {
   [[noreturn]] void throw_failure();
 
   std::string title_;
+  Advise advise_;
   const Job& job_;
   JobLog& log_;
   const Cancel& cancel_;

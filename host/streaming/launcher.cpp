@@ -20,6 +20,15 @@ std::string file_url(const std::string& path) {
   return "file:" + std::filesystem::absolute(path).lexically_normal().string();
 }
 
+// All that the user typed which may name a file for a command.
+std::string settings_of(const Job& job) {
+  std::string text = fmt::format("{}\n{}\n{}", job.mapper, job.combiner, job.reducer);
+  StringMap variables = job.variables;
+  job.properties.export_to(variables);
+  for (const auto& [name, value] : variables) text.append("\n").append(value);
+  return text;
+}
+
 }  // namespace
 
 Launcher::Launcher(const Job& job, const std::vector<Split>& splits, Context& context)
@@ -32,10 +41,7 @@ Launcher::Launcher(const Job& job, const std::vector<Split>& splits, Context& co
       properties_(job.properties) {
   for (std::size_t role = 0; role < commands_.size(); ++role) {
     if (commands_[role].empty()) continue;
-    if (!folders_) {
-      folders_.emplace(job.files, fmt::format("{} {} {}", job.mapper, job.combiner, job.reducer),
-                       context);
-    }
+    if (!folders_) folders_.emplace(job.files, settings_of(job), context);
     arguments_[role] =
         resolve_command(kRoleFlags.at(role), commands_[role], job.files, folders_->of_worker(0));
   }
@@ -67,6 +73,9 @@ Child Launcher::start(const TaskId& task, TakeLines take) {
       fmt::format("{}: the {} `{}`", printable(input_name(task)), kRoleFlags.at(role) + 1,
                   printable(commands_.at(role))),
       std::move(take),
+      [this, role](const std::string& errors) {
+        return folders_->advice_on(errors) + shell_advice(commands_.at(role));
+      },
       job_,
       log_,
       context_};

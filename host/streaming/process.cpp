@@ -41,7 +41,8 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   return pointers;
 }
 
-// The child has no signal blocked or ignored, whatever this process has.
+// The child has no signal blocked or ignored, whatever this process has. It has no terminal
+// either: reading one from the background would stop it, and the job with it, for good.
 struct SpawnSettings {
   posix_spawn_file_actions_t actions{};
   posix_spawnattr_t attributes{};
@@ -54,8 +55,8 @@ struct SpawnSettings {
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(
-        &attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID);
   }
   SpawnSettings(const SpawnSettings&) = delete;
   SpawnSettings& operator=(const SpawnSettings&) = delete;
@@ -92,14 +93,11 @@ Process::Process(const Launch& launch) {
 
 // The process is reaped last, so that its number cannot come to mean another group.
 Process::~Process() {
-  if (!released_) {
-    kill(-pid_, SIGTERM);
-    for (int sleeps = 0; sleeps < kGraceSleeps && !exit(); ++sleeps) {
-      std::this_thread::sleep_for(kShortSleep);
-    }
-    kill(-pid_, SIGKILL);
-    kill(pid_, SIGKILL);  // it may have left its group
+  kill(-pid_, SIGTERM);
+  for (int sleeps = 0; sleeps < kGraceSleeps && !exit(); ++sleeps) {
+    std::this_thread::sleep_for(kShortSleep);
   }
+  kill(-pid_, SIGKILL);
   TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
 }
 

@@ -1,4 +1,4 @@
-// A child process, in a process group of its own, with pipes for its standard streams.
+// A child process, in a session of its own, with pipes for its standard streams.
 #pragma once
 
 #include <sys/types.h>
@@ -36,20 +36,17 @@ class Process {
   explicit Process(const Launch& launch);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
-  // Unless release() was called, ends the whole group: by SIGTERM, and soon after by SIGKILL.
+  // Ends the whole group: by SIGTERM, and soon after by SIGKILL.
   ~Process();
 
   // Readable once it has exited. Negative on kernels before 5.3.
   int exit_descriptor() const { return exited_.get(); }
   // Never waits.
   std::optional<Exit> exit() const;
-  // It has exited, and what it started may live on.
-  void release() { released_ = true; }
 
  private:
   pid_t pid_ = 0;
   Descriptor exited_;
-  bool released_ = false;
 };
 
 }  // namespace gpumr::streaming

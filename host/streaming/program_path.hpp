@@ -14,4 +14,7 @@ std::vector<std::string> resolve_command(const char* flag, const std::string& co
                                          const std::vector<ShippedFile>& files,
                                          const std::string& folder);
 
+// A line to add to the message of a failed command if it seems written for a shell; or nothing.
+std::string shell_advice(const std::string& command);
+
 }  // namespace gpumr::streaming

@@ -1,10 +1,12 @@
 #include "gpumr/host/streaming/streaming.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <atomic>
 #include <climits>
 
+#include "gpumr/host/base/machine.hpp"
 #include "gpumr/host/count/counts.hpp"
 #include "gpumr/host/engine/run_job.hpp"
 #include "gpumr/host/streaming/aggregate.hpp"
@@ -12,6 +14,19 @@
 
 namespace gpumr::streaming {
 namespace {
+
+// Both ends of three pipes, an input and a part; and what the job itself keeps open.
+constexpr rlim_t kTaskDescriptors = 8;
+constexpr rlim_t kJobDescriptors = 20;
+
+Options within_descriptor_limit(Options options) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlim_t spare = limit.rlim_cur - std::min(limit.rlim_cur, kJobDescriptors);
+  const unsigned wanted = options.threads != 0 ? options.threads : usable_cpus();
+  options.threads = static_cast<unsigned>(std::clamp<rlim_t>(spare / kTaskDescriptors, 1, wanted));
+  return options;
+}
 
 // Every worker's way into one shuffle.
 class ShuffleInput {
@@ -205,7 +220,7 @@ class Phases {
 }  // namespace
 
 Report run_streaming(const Job& job, const Options& options, const GpuSupport* gpu) {
-  return run_job(options, [&](Context& context) {
+  return run_job(within_descriptor_limit(options), [&](Context& context) {
     for (const std::string& notice : job.notices) context.notice(notice);
     const std::vector<InputFile> files = find_input_files(context, job.enters_subfolders);
     const std::vector<Split> splits = plan_splits(files, job.splits, context);

@@ -186,7 +186,10 @@ cli::Command streaming_command(const GpuSupport* gpu) {
           .description =
               "It stands in for `hadoop jar hadoop-streaming.jar`. A mapper reads lines and prints "
               "a key, a tab and a value on each of its own. A reducer reads those of its "
-              "partition, sorted by key and then by value. Both run on every core.",
+              "partition, sorted by key and then by value. Tasks run on every core. As in Hadoop, "
+              "there is a mapper for each file or 32 MiB of it, and one reducer; -D "
+              "mapreduce.job.maps=N "
+              "and -numReduceTasks N make more.",
           .examples = {{"gpumr streaming -input books/ -output out/ -mapper 'python3 map.py' "
                         "-reducer 'python3 reduce.py' -file map.py -file reduce.py",
                         "A job of two scripts"},

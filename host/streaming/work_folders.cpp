@@ -11,24 +11,20 @@
 
 #include "gpumr/host/input/folder.hpp"
 #include "gpumr/host/input/glob.hpp"
+#include "gpumr/host/output/staging.hpp"
 #include "gpumr/host/streaming/words.hpp"
-#include "gpumr/kernels/limits.hpp"
 
 namespace gpumr::streaming {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Every worker pays for these at its start.
-constexpr std::size_t kMostCopiedFileBytes = kMiB;
-constexpr std::size_t kMostCopiedLaunchBytes = 8 * kMiB;
-constexpr std::size_t kMostLaunchEntries = 2000;
-
 constexpr std::size_t kCopyStepBytes = 64 * kMiB;
-// Of this job's scratch folders, and of others'.
-constexpr std::string_view kScratchPrefix = ".gpumr-";
-// Python would write through a link to it.
-constexpr std::string_view kPythonCache = "__pycache__";
+// Another job's clean-up can take a folder between our making and locking it.
+constexpr int kRootAttempts = 16;
+// Where the link leads that stands for what was not copied.
+constexpr const char* kNowhere = "not copied/ship it with -file";
+constexpr std::string_view kWordsOfAbsence[] = {"No such file", "No module named"};
 
 void add_shipped_file(const std::string& path, std::string name, std::vector<ShippedFile>& files) {
   const auto status = status_of(path);
@@ -94,6 +90,19 @@ void unlock_tree(const fs::path& folder) {
   }
 }
 
+bool remove_work_folder(const std::string& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  if (!error) return true;
+  unlock_tree(path);
+  fs::remove_all(path, error);
+  return !error;
+}
+
+void make_link(const char* target, const std::string& path) {
+  if (symlink(target, path.c_str()) != 0) throw SystemError(path, "create", errno);
+}
+
 }  // namespace
 
 void add_shipped_files(const std::string& list, std::vector<ShippedFile>& files) {
@@ -111,92 +120,89 @@ void add_shipped_files(const std::string& list, std::vector<ShippedFile>& files)
   }
 }
 
-WorkFolders::Root::Root(const std::string& parent)
-    : path(fs::absolute(parent) / fmt::format("{}work-XXXXXX", kScratchPrefix)) {
-  if (mkdtemp(path.data()) == nullptr) throw SystemError(parent, "make a working folder", errno);
+WorkFolders::Root::Root(const std::string& parent) {
+  const std::string prefix =
+      remove_abandoned(parent, fmt::format("{}work-", kScratchPrefix), [](const std::string& left) {
+        const auto status = link_status_of(left);
+        return status && status->st_uid == geteuid() && remove_work_folder(left);
+      });
+  for (int attempt = 0; attempt < kRootAttempts; ++attempt) {
+    path = fs::absolute(parent) / (prefix + "XXXXXX");
+    if (mkdtemp(path.data()) == nullptr) break;
+    lock = File(Descriptor(open(path.c_str(), O_DIRECTORY | O_CLOEXEC)), path);
+    if (lock && try_lock(lock) && is_named(lock, path)) return;
+    rmdir(path.c_str());
+  }
+  throw SystemError(parent, "make a working folder", errno);
 }
 
 WorkFolders::Root::~Root() {
-  std::error_code error;
-  fs::remove_all(path, error);
-  if (!error) return;
-  unlock_tree(path);
-  fs::remove_all(path, error);
+  lock = File();  // first, in case the job is failing for lack of descriptors
+  remove_work_folder(path);
 }
 
-WorkFolders::WorkFolders(const std::vector<ShippedFile>& files, const std::string& commands,
+WorkFolders::WorkFolders(const std::vector<ShippedFile>& files, std::string settings,
                          Context& context)
     : context_(context), root_(context.temp_dir()), folders_(context.threads()) {
+  std::map<std::string, std::string> shipped;
   for (const auto& [path, name] : files) {
     const FileStatus status = status_of(path).value_or(FileStatus{});
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
       throw Error(fmt::format("{}: only files and folders can be shipped", printable(path)));
     }
-    if (S_ISREG(status.st_mode) && std::cmp_less_equal(status.st_size, kMostCopiedFileBytes)) {
-      entries_[name] = {path, true};
-    } else {
-      const std::string shared = join_path(root_.path, "files");
-      fs::create_directory(shared);
-      std::vector<FileStatus> open;
-      copy_tree(path, (entries_[name] = {join_path(shared, name)}).source, open, context.cancel());
-    }
+    const bool is_small =
+        S_ISREG(status.st_mode) && std::cmp_less_equal(status.st_size, kSmallFileBytes);
+    add(name, {is_small ? Shown::small_file : Shown::large_file, shipped[name] = path, true});
   }
-  add_launch_folder(commands);
+  for (const auto& [path, shown] : choose_launch_entries(std::move(settings), shipped, context)) {
+    add(path, {shown, path, false});
+  }
 }
 
-void WorkFolders::add_launch_folder(const std::string& commands) {
-  std::error_code error;
-  const std::string folder = fs::current_path(error);
-  std::vector<std::string> names = split_at(commands, " \t\n/'\"=,:;|&<>()");
-  std::vector<std::string> all;
-  for (fs::directory_iterator at(folder, error), end; at != end && all.size() <= kMostLaunchEntries;
-       at.increment(error)) {
-    all.push_back(at->path().filename());
+void WorkFolders::add(const std::string& name, Entry entry) {
+  if (entry.shown == Shown::large_file) {
+    // Under its own name, which a program may look up.
+    const std::string place = join_path(root_.path, fmt::format("shared{}", entries_.size()));
+    const std::string copy = fs::path(place) / fs::path(name).filename();
+    make_folder(place);
+    std::vector<FileStatus> open;
+    copy_tree(std::exchange(entry.source, copy), copy, open, context_.cancel());
   }
-  std::ranges::sort(all);
-  if (all.size() <= kMostLaunchEntries) {
-    names.insert(names.end(), all.begin(), all.end());
-  } else {
-    context_.notice(
-        fmt::format("this folder has over {} entries, so commands saw only those that they name or "
-                    "that were shipped",
-                    kMostLaunchEntries));
-  }
-
-  std::size_t copied_bytes = 0;
-  for (const std::string& name : names) {
-    const std::string path = join_path(folder, name);
-    FileStatus status{};
-    if (name == "." || name == ".." || name == kPythonCache || name.starts_with(kScratchPrefix) ||
-        entries_.contains(name) || stat(path.c_str(), &status) != 0) {
-      continue;
-    }
-    const auto bytes = static_cast<std::size_t>(status.st_size);
-    const bool is_copied = S_ISREG(status.st_mode) && bytes <= kMostCopiedFileBytes &&
-                           copied_bytes + bytes <= kMostCopiedLaunchBytes &&
-                           access(path.c_str(), R_OK) == 0;
-    if (is_copied) copied_bytes += bytes;
-    entries_[name] = {path, is_copied, true};
-  }
+  entries_.emplace(name, std::move(entry));
 }
 
 const std::string& WorkFolders::of_worker(unsigned worker) {
   std::string& folder = folders_.at(worker);
   if (!folder.empty()) return folder;
   make_folder(folder = join_path(root_.path, std::to_string(worker)));
+  std::string nowhere;  // a second name for a link costs a fraction of a new one
   for (const auto& [name, entry] : entries_) {
     const std::string path = join_path(folder, name);
-    try {
-      if (entry.is_copied) {
-        copy_file(entry.source, path, context_.cancel());
-      } else if (symlink(entry.source.c_str(), path.c_str()) != 0) {
-        throw SystemError(path, "create", errno);
-      }
-    } catch (const SystemError& error) {
-      if (!entry.may_vanish || error.code() != ENOENT) throw;
+    switch (entry.shown) {
+      case Shown::folder: make_folder(path); break;
+      case Shown::large_file: make_link(entry.source.c_str(), path); break;
+      case Shown::name_only:
+        if (link(nowhere.c_str(), path.c_str()) != 0) make_link(kNowhere, nowhere = path);
+        break;
+      case Shown::small_file: try { copy_file(entry.source, path, context_.cancel());
+        } catch (const SystemError& error) {
+          // What only happens to be in the launch folder may vanish.
+          if (entry.is_shipped || error.code() != ENOENT) throw;
+        }
     }
   }
   return folder;
+}
+
+std::string WorkFolders::advice_on(std::string_view errors) const {
+  for (const auto& [name, entry] : entries_) {
+    if (entry.shown != Shown::name_only || !mentions(errors, name)) continue;
+    return fmt::format("\n{0} is not in the working folder; if the command needs it, add -file {1}",
+                       printable(name), printable(name.substr(0, name.find('/'))));
+  }
+  const auto is_said = [&](std::string_view words) { return errors.find(words) != errors.npos; };
+  if (std::ranges::none_of(kWordsOfAbsence, is_said)) return "";
+  return "\nIf the command needs a file or a folder of yours, ship it with -file";
 }
 
 }  // namespace gpumr::streaming

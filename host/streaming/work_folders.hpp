@@ -1,8 +1,8 @@
 // The private folders in which commands run, one for each worker.
 //
-// Each holds the shipped files and, as Hadoop's local runner would show them, those of the launch
-// folder. Small files are the worker's own copies. Large shipped files and shipped folders are
-// links to the job's copy, and the rest are links into the launch folder.
+// Each holds copies of the shipped files and of some in the launch folder. Small files are the
+// worker's own. Large files and shipped folders are links to the job's copy. No link leads to a
+// file of the user's.
 #pragma once
 
 #include <map>
@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "gpumr/host/base/context.hpp"
+#include "gpumr/host/base/file.hpp"
+#include "gpumr/host/streaming/launch_folder.hpp"
 
 namespace gpumr::streaming {
 
@@ -23,17 +25,19 @@ void add_shipped_files(const std::string& list, std::vector<ShippedFile>& files)
 
 class WorkFolders {
  public:
-  // Of a launch folder that is too full to mirror, only the entries named in `commands` show.
-  WorkFolders(const std::vector<ShippedFile>& files, const std::string& commands, Context& context);
+  // `settings` has the commands, and whatever else may name files for them.
+  WorkFolders(const std::vector<ShippedFile>& files, std::string settings, Context& context);
 
   // An absolute path. Only that worker may call it.
   const std::string& of_worker(unsigned worker);
+  // What to add to a failure's message if the command seems to lack a file.
+  std::string advice_on(std::string_view errors) const;
 
  private:
   struct Entry {
+    Shown shown;
     std::string source;
-    bool is_copied = false;
-    bool may_vanish = false;  // it only happens to be in the launch folder
+    bool is_shipped;
   };
   // Removes its folder with all that is in it, following no link.
   struct Root {
@@ -43,9 +47,10 @@ class WorkFolders {
     ~Root();
 
     std::string path;
+    File lock;
   };
 
-  void add_launch_folder(const std::string& commands);
+  void add(const std::string& name, Entry entry);
 
   Context& context_;
   Root root_;

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -68,20 +69,65 @@ def test_unshipped_files_are_visible(job):
 
 
 def test_a_crowded_launch_folder_shows_what_the_commands_name(job):
-    for number in range(2001):
+    for number in range(1001):
         write(f"file{number}", f"{number}\n")
     assert job("""-mapper 'sh -c "cat file7; cat <file299"'""", text="") == b"299\t\n7\t\n"
-    assert "over 2000 entries" in job.stderr
+    assert "this folder is too full" in job.stderr
+
+
+def test_what_scripts_mention_is_there_at_any_depth_and_size(job):
+    for number in range(150):
+        write(f"pkg/other{number}.py", "")
+        write(f"other{number}", "")
+    write("pkg/__init__.py", "from .a import size")
+    write("pkg/a.py", "import os; size = os.path.getsize(os.path.join('data', 'a model.bin'))")
+    write("data/a model.bin", bytes(3_000_000))
+    os.symlink(".", "data/data")
+    write("a list", "7")
+    write("map.py", "import os, pkg; print(pkg.size, open(os.environ['my_list']).read())")
+    flags = "-D 'my.list=a list' -mapper"
+    assert job(flags, f"{sys.executable} map.py", text="") == b"3000000 7\t\n"
+
+
+def test_small_files_are_there_without_a_mention(job):
+    write("words/en.txt", "en\n")
+    write("fr.txt", "fr\n")
+    assert job("""-mapper 'sh -c "cat *.txt words/*"'""", text="") == b"en\t\nfr\t\n"
+    assert job.stderr == ""
+
+
+def test_what_was_not_copied_is_not_missed_quietly(job):
+    write("words/small", "a\n")
+    write("words/large", b"b\n" * 1_000_000)
+    message = job.fails("""-mapper 'sh -c "cat words/*"'""")
+    assert message.endswith(
+        "words/large is not in the working folder; if the command needs it, add -file words\n"
+    )
+    job.run("-mapper 'find words -type f'")
+    assert "words is too full to copy" in job.stderr
+    assert job("-file words -mapper 'find words/ -type f'").count(b"\n") == 2
+    job.run("-input ./words/large -mapper 'grep -c words/small\\|b'")
+    assert job.stderr == ""
+
+
+def test_an_unshipped_binary_runs_from_where_it_is(job):
+    tool = write("venv/bin/tool", Path(shutil.which("readlink")).read_bytes())
+    tool.chmod(0o755)
+    result = job("-mapper 'venv/bin/tool /proc/self/exe'", text="")
+    assert result == os.fsencode(tool.resolve()) + b"\t\n"
 
 
 def test_commands_change_none_of_the_users_files(job):
-    for name in ["d/shipped", "d/tree/leaf", "unshipped", "in"]:
+    for name in ["d/shipped", "d/tree/leaf", "unshipped", "in", "logs/old", "other/deep/x"]:
         write(name, "mine\n")
-    write("d/large", b"mine\n" * 500_000)
+    for name in ["d/large", "model", "unmentioned"]:
+        write(name, b"mine\n" * 500_000)
+    os.symlink(Path("other/deep/x").resolve(), "link")
     write(
         "run",
-        """for name in shipped tree/leaf unshipped large new; do echo theirs >$name; done
-        rm -r run d; mkdir -p locked/in; chmod 0 locked""",
+        """for name in shipped tree/leaf unshipped large new model link logs/old * */* */*/*
+        do echo theirs >>$name; done 2>&-; chmod -R 700 */ *; rm -rf */*
+        rm -r run d; mkdir -p locked/in; chmod 0 locked; exit""",
     )
     before = snapshot()
     job.run("-file d/shipped d/tree d/large -mapper run")
@@ -99,7 +145,7 @@ def test_tasks_that_run_together_have_their_own_folders(job):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("#!/usr/bin/env python3\r\nprint(1)\r\n", "Windows line ends"),
+        ("#!/usr/bin/env bash\r\ncat\r\n", "Windows line ends"),
         ("\ufeff#!/bin/sh\n", "byte-order mark"),
         ("#!/usr/bin/python2.4\n", '"/usr/bin/python2.4" in its #! line'),
         ("import sys\n", "put python3 before it"),
@@ -110,6 +156,23 @@ def test_a_script_that_cannot_start_is_explained_before_any_work(job, content, c
     message = job.fails("-mapper false -reducer reduce.py")
     assert message.startswith("gpumr: -reducer: reduce.py ")
     assert cause in message
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_a_script_saved_on_windows_runs(job, mark):
+    write("map.py", f"{mark}#!{sys.executable}\r\nprint('ran')\r\n")
+    assert job("-mapper map.py", text="") == b"ran\t\n"
+
+
+@pytest.mark.parametrize("command", ["map.sh", "sh map.sh"])
+def test_a_shell_script_saved_on_windows_is_refused(job, command):
+    write("map.sh", "grep -v a\r\n")
+    assert "-mapper: map.sh has Windows line ends" in job.fails("-mapper", command)
+
+
+def test_a_command_written_for_a_shell_is_explained(job):
+    assert 'write sh -c "..."' in job.fails("-mapper 'cat | sort'")
+    assert "-cmdenv" in job.fails("-mapper 'LC_ALL=C sort'")
 
 
 def test_what_is_missing_is_named(job):

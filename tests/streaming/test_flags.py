@@ -49,7 +49,7 @@ def test_an_output_is_replaced_only_with_overwrite(gpumr):
     write("in", "a\n")
     words = ["streaming", "-input", "in", "-output", "new/out", "-mapper"]
     gpumr(*words, "cat", "-numReduceTasks", 2)
-    assert "already exists" in gpumr.fails(*words, "cat")
+    assert gpumr.fails(*words, "cat").rstrip().endswith("add --overwrite to replace it")
     gpumr.fails(*words, "false", "--overwrite")
     assert len(os.listdir("new/out")) == 3
     gpumr(*words, "tr a b", "--overwrite")

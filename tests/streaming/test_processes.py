@@ -1,9 +1,12 @@
 """Pipes, standard error, failures and signals."""
 
+import fcntl
 import os
 import pty
+import resource
 import signal
 import subprocess
+import termios
 import time
 from pathlib import Path
 
@@ -146,6 +149,49 @@ def test_a_command_that_closes_its_output_is_still_fed_and_awaited(job):
 def test_output_from_a_background_process_counts(job):
     write("run", "(sleep .1; echo late) &")
     assert job("-mapper run", text="") == b"late\t\n"
+
+
+def test_what_a_command_leaves_running_ends_with_it(job, sleepers, tmp_path):
+    write("run", f"sleep 60 >&- 2>&- & echo $! >>{tmp_path}/pids")
+    job.run("-mapper run", text="")
+    (pid,) = sleepers()
+    wait_until(lambda: not is_running(pid))
+
+
+def test_a_command_that_asks_the_terminal_fails_rather_than_waits(job):
+    master, terminal = pty.openpty()
+
+    def take_terminal():
+        fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
+
+    options = {"start_new_session": True, "preexec_fn": take_terminal, "timeout": 30}
+    assert "/dev/tty" in job.fails("-mapper 'cat /dev/tty'", **options)
+    os.close(master)
+    os.close(terminal)
+
+
+def test_fewer_tasks_run_at_once_where_descriptors_are_few(job):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+
+    write("run", "sleep .05; cat")
+    flags = "-mapper run -reducer run -D mapreduce.job.maps=16 -numReduceTasks 16 --threads 16"
+    keys = [b"%02d" % number for number in range(64)]
+    parts = job.parts(flags, text=b"\n".join(keys), preexec_fn=limit)
+    assert sorted(b"".join(parts).split()) == keys
+
+
+def test_the_next_job_removes_the_folders_of_a_killed_one_only(job, sleepers):
+    command = job.program.command(*job.words("-mapper sleeper", text=""))
+    with subprocess.Popen(command) as process:
+        wait_until(lambda: len(sleepers()) == 2)
+        scratch = set(Path().glob(".gpumr*"))
+        job.program(*job.words("-mapper cat"))
+        assert len(scratch) == 2
+        assert set(Path().glob(".gpumr*")) == scratch
+        process.kill()
+    os.killpg(int(sleepers()[0]), signal.SIGKILL)
+    job.run("-mapper cat")
 
 
 def test_tasks_run_at_once(job, tmp_path):

@@ -162,6 +162,11 @@ def test_splits_end_where_hadoops_do(job):
     assert len(job.parts(f"-D fs.local.block.size=4 -input in.gz {flags}")) == 1
 
 
+def test_a_small_file_has_one_mapper_so_its_header_is_skipped_once(job):
+    text = b"header\n" + b"row\n" * 2_000_000
+    assert job("-mapper 'tail -n +2' -reducer 'wc -l' --threads 8", text=text) == b"2000000\t\n"
+
+
 def test_splits_have_32_mib_whatever_the_threads(job):
     with open("in", "wb") as file:
         file.write(b"a\n" * 4096)
