@@ -84,7 +84,9 @@ void measure(const Options& options) {
 int main(int argc, char** argv) try {
   const bool no_table = argc == 3 && std::string_view(argv[2]) == "no_table";
   if (argc != (no_table ? 3 : 2)) throw gpumr::UsageError("usage: gpu_map FILE [no_table]");
-  gpumr::gpu::measure({.inputs = {argv[1]}, .tuning = {.no_table = no_table}});
+  gpumr::gpu::measure({.inputs = {argv[1]},
+                       .backend = gpumr::BackendChoice::gpu,
+                       .tuning = {.no_table = no_table}});
 } catch (const gpumr::Error& error) {
   std::fprintf(stderr, "gpu_map: %s\n", error.what());
   return 1;

@@ -3,6 +3,7 @@ if(GPUMR_HAS_CUDA)
   add_library(gpumr_cuda STATIC)
   add_library(gpumr::cuda ALIAS gpumr_cuda)
   target_link_libraries(gpumr_cuda PUBLIC gpumr CUDA::cudart_static PRIVATE fmt::fmt)
+  set_target_properties(gpumr_cuda PROPERTIES UNITY_BUILD ${GPUMR_UNITY})
   target_compile_options(gpumr_cuda PUBLIC
     "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;--extended-lambda>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off>")
@@ -24,6 +25,8 @@ if(GPUMR_HAS_EMULATOR)
   target_include_directories(gpumr_emulated_gpu SYSTEM PRIVATE ${GPUMR_THRUST_INCLUDE_DIR})
   target_compile_definitions(gpumr_emulated_gpu
     PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+  set_target_properties(gpumr_emulated_gpu PROPERTIES
+    UNITY_BUILD ${GPUMR_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   # Thrust's headers bind references to null. -O1 halves the time to compile.
   target_compile_options(gpumr_emulated_gpu PRIVATE -O1 -fno-sanitize=null)
 endif()

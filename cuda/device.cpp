@@ -1,7 +1,13 @@
 #include "gpumr/cuda/device.hpp"
 
 #include <fmt/core.h>
+// Some distributions of the toolkit package it apart.
+#if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
+#else
+#define nvtxRangePushA(name) static_cast<void>(name)  // NOLINT(readability-identifier-naming)
+#define nvtxRangePop()                                // NOLINT(readability-identifier-naming)
+#endif
 
 #include <algorithm>
 #include <bit>

@@ -11,6 +11,8 @@ namespace gpumr::gpu {
 namespace {
 
 constexpr std::size_t kLeastDeviceBytes = 256 * kKiB;
+// With less, blocks are so small that `auto` does better on the CPU.
+constexpr std::size_t kLeastUsefulDeviceBytes = 64 * kMiB;
 // With its padding, one huge page. On an H100, copies of 512 KiB reached under half the rate.
 constexpr std::size_t kMostPinnedBytes = 2 * kMiB - kPaddingBytes;
 constexpr std::size_t kLeastPinnedBytes = 64 * kKiB;
@@ -26,12 +28,14 @@ std::size_t tuned_or(std::size_t tuned, std::size_t planned) {
 }  // namespace
 
 MemoryPlan::MemoryPlan(const Needs& needs, Context& context) {
-  if (needs.device_bytes < kLeastDeviceBytes) {
+  const Tuning& tuning = context.tuning();
+  const bool demanded =
+      context.options().backend == BackendChoice::gpu || tuning.gpu_after_bytes != 0;
+  if (needs.device_bytes < (demanded ? kLeastDeviceBytes : kLeastUsefulDeviceBytes)) {
     throw Error(fmt::format(
         "GPU {} has only {} of memory left for the job; raise --gpu-memory, or use --backend cpu",
         context.options().device, readable_size(needs.device_bytes)));
   }
-  const Tuning& tuning = context.tuning();
   const std::size_t host_bytes = context.memory().limit();
 
   // A quarter of the device takes input, a sixteenth the threads' cursors and half the records.

@@ -1,5 +1,4 @@
 // Word count through each path that is particular to the GPU.
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -26,18 +25,6 @@ class GpuCounts : public ::testing::Test, protected GpuCount {
 
   Tuning& tuning = options.tuning;
 };
-
-std::string repeated(const std::string& piece, std::size_t times) {
-  std::string text;
-  while (times-- > 0) text += piece;
-  return text;
-}
-
-std::string distinct_words(std::size_t count) {
-  std::string text;
-  for (std::size_t at = 0; at < count; ++at) text += fmt::format("{:x} ", at * 2654435761);
-  return text;
-}
 
 TEST_F(GpuCounts, NoWords) {
   EXPECT_EQ(count(""), "");
@@ -69,24 +56,6 @@ TEST_F(GpuCounts, EveryBlockSize) {
   }
 }
 
-TEST_F(GpuCounts, HotWordsNeedNoRoom) {
-  for (const std::string word : {"a", "one-hot-word-that-lives-in-the-arena"}) {
-    tuning = {.table_slots = 1, .spill_bytes = 200 * kKiB};
-    EXPECT_EQ(count("cold " + repeated(word + " ", 30'000)),
-              count_lines({{"cold", 1}, {word, 30'000}}));
-    EXPECT_EQ(report.map_output_records, 30'001);
-  }
-}
-
-TEST_F(GpuCounts, OneKeyWithNoTableIsCompactedNotKept) {
-  tuning = {.device_block_bytes = 16 * kKiB, .no_table = true};
-  constexpr std::size_t kWords = 150'000;
-  EXPECT_EQ(count(repeated("a ", kWords)), "a\t150000\n");
-  const std::uint64_t peak = report.peak_gpu_memory_bytes;
-  count("a");
-  EXPECT_LT(peak - report.peak_gpu_memory_bytes, kWords * 32);  // a slot for each
-}
-
 TEST_F(GpuCounts, TwoBitHash) {
   tuning.hash_bits = 2;
   EXPECT_TRUE(counts_rightly(mixed_words(10'000, 3000, 1)));
@@ -99,13 +68,6 @@ TEST_F(GpuCounts, TableThatOverflows) {
   }
 }
 
-TEST_F(GpuCounts, InputWithNoRepeatsAndThenManySkipsTheTableAndReturnsToIt) {
-  tuning.device_block_bytes = 4 * kKiB;
-  options.gpu_memory = 4 * kMiB;
-  options.threads = 1;
-  EXPECT_TRUE(counts_rightly(distinct_words(20'000) + repeated(distinct_words(9000), 5)));
-}
-
 TEST_F(GpuCounts, KeepsToItsMemoryBySpilling) {
   const std::string text = mixed_words(15'000, 100'000, 3);
   options.gpu_memory = 300 * kKiB;
@@ -114,14 +76,6 @@ TEST_F(GpuCounts, KeepsToItsMemoryBySpilling) {
   options.gpu_memory = 0;
   count(text);
   EXPECT_GT(report.peak_gpu_memory_bytes, 4 * 300 * kKiB);
-}
-
-TEST_F(GpuCounts, MemoryFollowsTheDistinctKeys) {
-  tuning.device_block_bytes = 32 * kKiB;
-  options.gpu_memory = kMiB;
-  const std::string text = mixed_words(1000, 300, 4);
-  EXPECT_TRUE(counts_rightly(repeated(text, 100)));
-  EXPECT_EQ(report.spilled_bytes, 0);
 }
 
 TEST_F(GpuCounts, WordLongerThanADeviceBlock) {

@@ -44,6 +44,12 @@ std::string count_lines(const WordCounts& counts) {
   return lines;
 }
 
+std::string repeated(const std::string& piece, std::size_t times) {
+  std::string text;
+  while (times-- > 0) text += piece;
+  return text;
+}
+
 std::string mixed_words(std::size_t words, std::size_t vocabulary, unsigned seed) {
   const std::array<std::string, 8> stems = {"",
                                             "w",

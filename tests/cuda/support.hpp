@@ -15,6 +15,7 @@ using WordCounts = std::map<std::string, std::uint64_t>;
 WordCounts plain_counts(const std::string& text);
 std::string count_lines(const WordCounts& counts);
 
+std::string repeated(const std::string& piece, std::size_t times);
 // Words drawn unevenly from `vocabulary`: short and long, with NUL bytes and shared prefixes.
 std::string mixed_words(std::size_t words, std::size_t vocabulary, unsigned seed);
 
