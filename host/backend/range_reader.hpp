@@ -32,7 +32,7 @@ class RangeReader {
   // Fills an item, which may hold an earlier range's, from a range. `scratch` is the thread's own.
   using Make = std::function<void(std::size_t range, Run& scratch, Item& item)>;
 
-  // Reads the ranges from `first` up to `end`. With one worker, next() does the work itself.
+  // Reads the ranges from `first` up to `end`. The caller of next() is one of the workers.
   RangeReader(std::size_t first, std::size_t end, unsigned workers, Context& context, Make make)
       : context_(context),
         make_(std::move(make)),
@@ -43,7 +43,7 @@ class RangeReader {
     workers = static_cast<unsigned>(std::min<std::size_t>(workers, end - first));
     slots_.resize(workers > 1 ? 2 * workers + 2 : 1);
     try {
-      while (workers > 1 && threads_.size() < workers) threads_.emplace_back([this] { work(); });
+      while (threads_.size() + 1 < workers) threads_.emplace_back([this] { work(); });
     } catch (...) {
       stop();
       throw;
@@ -55,21 +55,19 @@ class RangeReader {
   RangeReader& operator=(const RangeReader&) = delete;
   ~RangeReader() { stop(); }
 
-  // Valid until the next call. Null after the last.
+  // Valid until the next call. Null after the last. Rather than wait, it works on a later range.
   Item* next() {
     context_.cancel().check();
     if (taken_ == end_) return nullptr;
     Slot& slot = slots_[taken_ % slots_.size()];
-    if (threads_.empty()) {
-      make_(taken_, scratch_, slot.item);
-    } else {
-      std::unique_lock lock(mutex_);
-      released_ = taken_;
-      has_room_.notify_one();
-      has_item_.wait(lock, [&] { return slot.ready || stopped_; });
-      if (stopped_) context_.rethrow_failure();
-      slot.ready = false;
+    std::unique_lock lock(mutex_);
+    released_ = taken_;
+    has_room_.notify_one();
+    while (!slot.ready && !stopped_) {
+      if (!make_one(lock, scratch_)) has_item_.wait(lock);
     }
+    if (stopped_) context_.rethrow_failure();
+    slot.ready = false;
     ++taken_;
     return &slot.item;
   }
@@ -80,21 +78,24 @@ class RangeReader {
     bool ready = false;
   };
 
+  // False if no range is left that has a free slot.
+  bool make_one(std::unique_lock<std::mutex>& lock, Run& scratch) {
+    if (claimed_ == end_ || claimed_ - released_ == slots_.size()) return false;
+    const std::size_t range = claimed_++;
+    Slot& slot = slots_[range % slots_.size()];
+    lock.unlock();
+    make_(range, scratch, slot.item);
+    lock.lock();
+    slot.ready = true;
+    has_item_.notify_one();
+    return true;
+  }
+
   void work() try {
     Run scratch;
     std::unique_lock lock(mutex_);
     while (claimed_ < end_ && !stopped_) {
-      if (claimed_ - released_ == slots_.size()) {
-        has_room_.wait(lock);
-        continue;
-      }
-      const std::size_t range = claimed_++;
-      Slot& slot = slots_[range % slots_.size()];
-      lock.unlock();
-      make_(range, scratch, slot.item);
-      lock.lock();
-      slot.ready = true;
-      has_item_.notify_one();
+      if (!make_one(lock, scratch)) has_room_.wait(lock);
     }
   } catch (...) {
     context_.fail(std::current_exception());

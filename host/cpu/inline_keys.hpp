@@ -51,7 +51,7 @@ class InlineKeys {
         batch_records_(collector.batch_bytes(Key::kKind) / sizeof(Slot) |
                        1),  // odd, for the caches' sets
         waiting_(collector.shard_count() * batch_records_),
-        probes_(batch_records_ + kAhead) {
+        probes_(batch_records_ + kAhead, {nullptr, cache_.data()}) {
     for (Slot* first = waiting_.begin(); first != waiting_.end(); first += batch_records_) {
       batches_.push_back({first, first + batch_records_});
     }
@@ -222,13 +222,10 @@ class InlineKeys {
     return added;
   }
 
-  // Past the last probe are earlier ones, or null.
+  // Past the last probe are earlier ones, or a slot of the cache.
   GPUMR_INLINE static void fetch(const Probe& probe) {
     __builtin_prefetch(probe.slot, 1);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch(
-        reinterpret_cast<char*>(reinterpret_cast<std::uintptr_t>(probe.slot) + sizeof(Slot) - 1),
-        1);
+    __builtin_prefetch(reinterpret_cast<char*>(probe.slot + 1) - 1, 1);
   }
 
   // Whether the slot took the record.

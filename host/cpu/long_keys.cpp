@@ -112,8 +112,9 @@ void LongKeys::add(Text key, const char* value) {
   const std::size_t shard = Collector::shard_of(hash, batches_.size() - 1);
   Batch& batch = batches_[shard];
   if (batch.records == kBatchRecords || batch.bytes + bytes > kBatchBytes) send(shard);
-  recent = {hash, pack(key, value, ops_.value_bytes, &records_[shard * kBatchBytes + batch.bytes])};
-  waiting_[shard * kBatchRecords + batch.records++] = recent;
+  char* record = pack(key, value, ops_.value_bytes, &records_[shard * kBatchBytes + batch.bytes]);
+  waiting_[shard * kBatchRecords + batch.records++] = {hash, record};
+  recent = {hash, record};
   batch.bytes += static_cast<std::uint32_t>(bytes);
 }
 

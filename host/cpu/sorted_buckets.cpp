@@ -99,7 +99,8 @@ class Dealer {
     for (const char *next = records.data, *end = next + records.bytes; next < end;) {
       std::size_t count = 0;
       for (; count < keys.size() && next < end; next += packed_bytes(next, value_bytes)) {
-        __builtin_prefetch(next + 1024);
+        __builtin_prefetch(next + 2048);
+        __builtin_prefetch(next + 2048 + 64);
         keys[count++] = packed_key(next);
       }
       std::fill(keys.begin() + count, keys.end(), keys[0]);
