@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace gpumr::cpu {
@@ -32,7 +33,7 @@ char* PagePool::take(std::size_t bytes) {
     return page;
   }
   if (fresh_ == fresh_end_) {
-    const std::size_t region_bytes = regions_.empty() ? kHugePageBytes : kRegionBytes;
+    const std::size_t region_bytes = std::min(kHugePageBytes * (regions_.size() + 1), kRegionBytes);
     char* region = regions_.emplace_back(region_bytes + kHugePageBytes).data();
     fresh_ = region + (kHugePageBytes - past_huge_page(region)) % kHugePageBytes;
     fresh_end_ = fresh_ + region_bytes;
