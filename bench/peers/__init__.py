@@ -25,15 +25,14 @@ STATIONS = f"""
     GROUP BY name ORDER BY name"""
 
 
-def ngrams(length: int, min_count: int = 1) -> str:
+def ngrams(length: int) -> str:
     words = [f"w{at}" for at in range(1, length + 1)]
     columns = ", ".join(f"unnest(t[{at}:]) w{at}" for at in range(2, length + 1))
     return f"""
         SELECT {" || ' ' || ".join(words)}, count(*)
         FROM (SELECT unnest(t) w1, {columns}
               FROM (SELECT list_filter({_PIECES}, lambda x: x <> '') t FROM {_LINES}))
-        WHERE {words[-1]} IS NOT NULL GROUP BY {", ".join(words)}
-        {f"HAVING count(*) >= {min_count}" if min_count > 1 else ""} ORDER BY {", ".join(words)}"""
+        WHERE {words[-1]} IS NOT NULL GROUP BY {", ".join(words)} ORDER BY {", ".join(words)}"""
 
 
 def duckdb(case: Case, query: str, memory_mib: int = 0) -> Timing:

@@ -107,7 +107,7 @@ def test_the_suites_agree_with_their_peers_and_draw_the_chart(corpora, tmp_path)
         "今天的潮水比昨天高 3 米。\n" * 100, encoding="utf-8"
     )
 
-    suites = ["words", "keys", "jobs", "files", "memory", "streaming", "sweep"]
+    suites = ["words", "keys", "jobs", "files", "memory", "streaming", "sweep", "gpu"]
     folders = ["--build", BUILD, "--corpora", corpora.folder, "--results", tmp_path]
     command = [sys.executable, "-m", "bench", *suites, *folders]
     options = {"cwd": SOURCE, "stdout": subprocess.PIPE, "text": True}
