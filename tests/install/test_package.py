@@ -1,13 +1,10 @@
 """`cmake --install`, and the archive from `cpack` unpacked somewhere else."""
 
-import os
 import re
 from pathlib import Path
 
 import pytest
-from user_project import SOURCE, assert_counts_words, build_job, call
-
-BUILD = Path(os.environ.get("GPUMR_BUILD", SOURCE / "build")).resolve()
+from user_project import BUILD, assert_counts_words, build_job, call
 
 
 @pytest.fixture(scope="module")

@@ -11,19 +11,7 @@ import sys
 import zipfile
 
 import pytest
-from user_project import SOURCE, call
-
-# Gets a compiler's command line.
-REUSE_OBJECTS = """#!/bin/sh
-for word; do
-  [ "$before" = -o ] && object=$word
-  before=$word
-done
-case $object in
-  host/*|cuda/*) [ -f "$GPUMR_BUILD/$object" ] && exec cp "$GPUMR_BUILD/$object" "$object" ;;
-esac
-exec "$@"
-"""
+from user_project import call, reusing_objects, snapshot
 
 
 @pytest.fixture(scope="module")
@@ -40,46 +28,24 @@ def reusing(build, folder):
     """CMake's arguments for a build that names its objects as `build` does."""
     if not (build / "CMakeCache.txt").exists():
         return []
-    launcher, hook = folder / "reuse", folder / "hook.cmake"
-    launcher.write_text(REUSE_OBJECTS)
-    launcher.chmod(0o755)
-    hook.write_text(
-        f"set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE [[{shlex.quote(str(launcher))}]])"
-    )
     cache = (build / "CMakeCache.txt").read_text()
     same = re.findall(r"^(?:GPUMR_CUDA|CMAKE_CUDA_(?:COMPILER|ARCHITECTURES)):.*", cache, re.M)
     unity = (build / "host/CMakeFiles/gpumr.dir/Unity").exists()
     return [
         *same,
         f"GPUMR_UNITY={unity}",
-        f"CMAKE_PROJECT_INCLUDE={hook}",
+        reusing_objects(folder, "host/*|cuda/*"),
         "CMAKE_CXX_FLAGS_RELEASE=-DNDEBUG",
     ]
 
 
 @pytest.fixture(scope="module")
 def wheel(folder, clean, cli):
-    # The working tree, not HEAD, is what is being tested.
-    repository = folder / "gpumr.git"
-    call("git", "init", "--bare", "--initial-branch=main", repository)
-    git = ["git", f"--git-dir={repository}", f"--work-tree={SOURCE}"]
-    call(*git, "add", "--", ".", ":!tests", ":!bench", cwd=SOURCE)
-    call(
-        *git,
-        "-c",
-        "user.name=Test",
-        "-c",
-        "user.email=test@example.org",
-        "commit",
-        "--no-gpg-sign",
-        "-m.",
-    )
-
     build = cli.path.parent
     arguments = shlex.join(f"-D{setting}" for setting in reusing(build, folder))
-    environment = clean | {"GPUMR_BUILD": str(build), "CMAKE_ARGS": arguments}
+    environment = clean | {"CMAKE_ARGS": arguments}
     pip_wheel = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-cache-dir"]
-    call(*pip_wheel, f"git+{repository.as_uri()}", cwd=folder, env=environment)
+    call(*pip_wheel, f"git+{snapshot(folder)}", cwd=folder, env=environment)
     (built,) = folder.glob("gpumr-*.whl")
     return built
 
