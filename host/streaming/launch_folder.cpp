@@ -30,6 +30,8 @@ constexpr std::size_t kMostSearchedBytes = 512 * kKiB;
 constexpr std::string_view kPythonCache = "__pycache__";
 // Scripts import these without their suffix.
 constexpr std::string_view kModuleSuffixes[] = {".py", ".rb", ".pm", ".js", ".lua"};
+constexpr std::string_view kOtherScriptSuffixes[] = {".sh", ".bash", ".awk", ".pl",
+                                                     ".R",  ".r",    ".php"};
 
 bool is_word_byte(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
@@ -38,6 +40,12 @@ std::string_view name_in_scripts(std::string_view name) {
     if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
   }
   return name;
+}
+
+bool is_script(std::string_view path, std::string_view text) {
+  const auto is_suffix = [&](std::string_view suffix) { return path.ends_with(suffix); };
+  return text.starts_with("#!") || std::ranges::any_of(kModuleSuffixes, is_suffix) ||
+         std::ranges::any_of(kOtherScriptSuffixes, is_suffix);
 }
 
 // Of mode 0 for what cannot be read.
@@ -51,10 +59,10 @@ class LaunchChooser {
  public:
   LaunchChooser(std::string settings, const std::map<std::string, std::string>& shipped,
                 Context& context)
-      : text_(std::move(settings)), shipped_(shipped), context_(context) {}
+      : settings_(std::move(settings)), text_(settings_), shipped_(shipped), context_(context) {}
 
   LaunchEntries choose() {
-    for (const std::string& path : shipped_ | std::views::values) read_script(path);
+    for (const std::string& path : shipped_ | std::views::values) read_script(path, true);
     enter(".", {});
     for (std::size_t known = SIZE_MAX; std::exchange(known, entries_.size()) != entries_.size();) {
       for (std::size_t at = 0, end = found_.size(); at < end; ++at) {
@@ -101,7 +109,7 @@ class LaunchChooser {
     } else if (S_ISREG(status.st_mode) && mentioned_bytes_ + bytes <= kMostMentionedBytes) {
       mentioned_bytes_ += bytes;
       shown = bytes <= kSmallFileBytes ? Shown::small_file : Shown::large_file;
-      read_script(found.path);
+      read_script(found.path, mentions(settings_, found.name()));
     }
   }
 
@@ -157,14 +165,15 @@ class LaunchChooser {
       if (is_top && shipped_.contains(entry.name)) continue;
       found_.push_back({is_top ? entry.name : join_path(path, entry.name), folders_.size()});
     }
-    const bool is_crowded = listed.size() > kMostListedEntries;
+    const bool is_crowded = listed_entries_ + listed.size() > kMostListedEntries;
+    if (!is_crowded) listed_entries_ += listed.size();
     lineage.push_back(status);
     folders_.push_back({path, std::move(lineage), is_crowded});
     return true;
   }
 
-  // Adds it to the text if it could be a script, but for its #! line.
-  void read_script(const std::string& path) {
+  // Adds a script to the text, but for its #! line. Any text that the user named counts as one.
+  void read_script(const std::string& path, bool is_named) {
     const FileStatus status = readable_status(path);
     const auto bytes = static_cast<std::size_t>(status.st_size);
     if (!S_ISREG(status.st_mode) || bytes > kMostScriptBytes ||
@@ -173,16 +182,19 @@ class LaunchChooser {
     }
     std::string script(bytes, '\0');
     script.resize(File::open(path, O_RDONLY).read_at(script, 0));
+    if (!is_named && !is_script(path, script)) return;
     if (script.starts_with("#!")) script.erase(0, script.find('\n'));
     if (script.find('\0') == script.npos) text_.append("\n").append(script);
   }
 
-  std::string text_;
+  std::string settings_;
+  std::string text_;  // the settings, and then the scripts
   const std::map<std::string, std::string>& shipped_;
   Context& context_;
   std::vector<Folder> folders_;
   std::deque<Found> found_;  // grows while its elements are in use
   LaunchEntries entries_;
+  std::size_t listed_entries_ = 0;
   std::size_t mentioned_bytes_ = 0;
   std::size_t unmentioned_bytes_ = 0;
   std::size_t unmentioned_files_ = 0;

@@ -35,7 +35,7 @@ using LaunchEntries = std::map<std::string, Shown>;
 // Whether the text has this name, and not as a part of a longer word.
 bool mentions(std::string_view text, std::string_view name);
 
-// Follows the names in `settings` and in the `shipped` files, and in the files that those name.
+// Follows the names in `settings` and in the `shipped` files, and in the scripts that those name.
 // `shipped` maps the names that are taken to their paths.
 LaunchEntries choose_launch_entries(std::string settings,
                                     const std::map<std::string, std::string>& shipped,

@@ -19,6 +19,8 @@ constexpr char kEndOfSortFields = '\r';
 enum class FieldClass : std::uint8_t { absent, negative, present };
 // What a sort field may take beyond the bytes of its range.
 constexpr std::size_t kSortFieldExtraBytes = 8;
+// Below this, no limit applies.
+constexpr std::size_t kLongRecordBytes = kMiB;
 
 char* raise_bytes(Text text, char* __restrict out) {
   for (const std::uint8_t byte : text) *out++ = static_cast<char>(byte + (byte < '\n' ? 1 : 0));
@@ -63,17 +65,23 @@ char* write_number(Text field, char* out) {
   return out;
 }
 
-[[noreturn]] void throw_long_key(Text key, std::string_view source) {
-  throw Error(fmt::format(
-      "{}: the key \"{}\" is longer than the limit of {}; put a separator after a shorter key",
-      printable(source), printable(key.view(), 40), readable_size(kMaxKeyBytes)));
+// The shuffle would refuse it too, but could not say where it came from.
+void check_long_record(Text line, Text key, std::string_view source, const MemoryBudget& budget) {
+  if (key.size() > kMaxKeyBytes) {
+    throw Error(fmt::format(
+        "{}: the key \"{}\" is longer than the limit of {}; put a separator after a shorter key",
+        printable(source), printable(key.view(), 40), readable_size(kMaxKeyBytes)));
+  }
+  budget.require(
+      line.size(), MemoryBudget::kKeyShare,
+      fmt::format("{}: the record \"{}\"", printable(source), printable(line.view(), 40)));
 }
 
 }  // namespace
 
 RecordEncoder::RecordEncoder(const LineFormat& format, const ShuffleRules& rules, int groups,
-                             Mapper& mapper)
-    : format_(format), rules_(rules), prefix_(groups), mapper_(mapper) {}
+                             Mapper& mapper, const MemoryBudget& budget)
+    : format_(format), rules_(rules), prefix_(groups), mapper_(mapper), budget_(budget) {}
 
 void RecordEncoder::add(Text lines, GroupChoice choice, std::string_view source) {
   keys_.clear();
@@ -108,7 +116,7 @@ void RecordEncoder::encode(const Spans& some, GroupChoice choice, std::string_vi
   for (std::size_t at = 0; at < lines.size; ++at) {
     const Text line = lines[at];
     const auto [key, value] = format_.split(line);
-    if (key.size() > kMaxKeyBytes) throw_long_key(key, source);
+    if (line.size() > kLongRecordBytes) check_long_record(line, key, source, budget_);
     const int partition = choice.count == 1 ? 0 : partition_of_hash(hash(key), choice.count);
     prefix.write(choice.first + partition, out);
     out += prefix.size();

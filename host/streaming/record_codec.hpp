@@ -13,6 +13,7 @@
 #include <string_view>
 
 #include "gpumr/host/backend/backend.hpp"
+#include "gpumr/host/base/memory_budget.hpp"
 #include "gpumr/host/base/wide_copy.hpp"
 #include "gpumr/host/streaming/key_fields.hpp"
 #include "gpumr/host/streaming/lines.hpp"
@@ -41,7 +42,8 @@ struct GroupChoice {
 // Adds lines to a shuffle. One thread's.
 class RecordEncoder {
  public:
-  RecordEncoder(const LineFormat& format, const ShuffleRules& rules, int groups, Mapper& mapper);
+  RecordEncoder(const LineFormat& format, const ShuffleRules& rules, int groups, Mapper& mapper,
+                const MemoryBudget& budget);
 
   // `source` names the input in a message.
   void add(Text lines, GroupChoice choice, std::string_view source);
@@ -55,6 +57,7 @@ class RecordEncoder {
   const ShuffleRules& rules_;
   PartitionPrefix prefix_;
   Mapper& mapper_;
+  const MemoryBudget& budget_;
   LineFinder finder_;
   Buffer<char> raised_;
   Buffer<char> keys_;

@@ -15,6 +15,7 @@ namespace {
 
 // A last split may be this much larger than the others.
 constexpr double kSplitSlop = 1.1;
+constexpr std::uint64_t kMostSplits = 1'000'000;
 constexpr std::size_t kSplitReadBytes = 128 * kKiB;
 constexpr std::size_t kMostOffsetDigits = 20;
 
@@ -42,6 +43,12 @@ std::vector<Split> plan_splits(const std::vector<InputFile>& files, const SplitR
   const std::uint64_t wished_bytes = total_bytes / std::max<std::uint64_t>(rules.tasks, 1);
   const std::uint64_t bytes =
       std::max({std::uint64_t{1}, rules.least_bytes, std::min(wished_bytes, rules.block_bytes)});
+  if (total_bytes / bytes > kMostSplits) {
+    throw UsageError(fmt::format(
+        "splits of {} would make more than the limit of {} map tasks; lower mapreduce.job.maps, or "
+        "raise mapreduce.input.fileinputformat.split.minsize",
+        readable_size(bytes), kMostSplits));
+  }
   const auto is_large = [bytes](const Split& split) {
     return static_cast<double>(split.length) / static_cast<double>(bytes) > kSplitSlop;
   };

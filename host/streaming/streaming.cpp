@@ -32,14 +32,19 @@ Options within_descriptor_limit(Options options) {
 class ShuffleInput {
  public:
   ShuffleInput(Shuffle& shuffle, const LineFormat& format, const ShuffleRules& rules, int groups,
-               unsigned workers)
-      : shuffle_(shuffle), format_(format), rules_(rules), groups_(groups), doors_(workers) {}
+               Context& context)
+      : shuffle_(shuffle),
+        format_(format),
+        rules_(rules),
+        groups_(groups),
+        budget_(context.memory()),
+        doors_(context.threads()) {}
 
   TakeLines taker(unsigned worker, GroupChoice choice, std::string source) {
     Door& door = doors_[worker];
     if (!door.mapper) {
       door.mapper = shuffle_.make_mapper();
-      door.encoder.emplace(format_, rules_, groups_, *door.mapper);
+      door.encoder.emplace(format_, rules_, groups_, *door.mapper, budget_);
     }
     return [&door, choice, source = std::move(source)](Text lines) {
       door.encoder->add(lines, choice, source);
@@ -64,6 +69,7 @@ class ShuffleInput {
   const LineFormat& format_;
   const ShuffleRules& rules_;
   int groups_;
+  const MemoryBudget& budget_;
   std::vector<Door> doors_;
 };
 
@@ -145,7 +151,7 @@ class Phases {
   // input's size, which says little of the output's, so it turns to a GPU only if it lags.
   std::unique_ptr<Ranges> map(int groups) {
     Shuffle shuffle(add_counts_program({}, gpu_), {}, context_);
-    ShuffleInput input(shuffle, job_.map_output, job_.shuffle, groups, context_.threads());
+    ShuffleInput input(shuffle, job_.map_output, job_.shuffle, groups, context_);
     for_each_split(context_.threads(), [&](const TaskId& task) {
       const GroupChoice choice{groups > job_.reducers ? task.number * job_.reducers : 0,
                                job_.reducers};
@@ -168,8 +174,7 @@ class Phases {
       mapped = move_to_disk(std::move(mapped), context_);
     }
     Shuffle shuffle(add_counts_program({}, nullptr), {.secondary = true}, context_);
-    ShuffleInput input(shuffle, job_.reduce_output, job_.shuffle, job_.reducers,
-                       context_.threads());
+    ShuffleInput input(shuffle, job_.reduce_output, job_.shuffle, job_.reducers, context_);
     const RecordDecoder decoder(job_.shuffle, groups, job_.reduce_input_separator);
     GroupSchedule(*mapped, groups, decoder, context_.threads(), context_)
         .run(false, [&](int group, bool /*is_empty*/, GroupReader& reader, unsigned worker) {

@@ -89,6 +89,15 @@ def test_what_scripts_mention_is_there_at_any_depth_and_size(job):
     assert job(flags, f"{sys.executable} map.py", text="") == b"3000000 7\t\n"
 
 
+def test_a_mention_in_a_note_is_not_followed(job):
+    write("run", "ls notes/; cat list")
+    write("list", "old")
+    write("old/x", b"a\n" * 1_000_000)
+    write("notes/x", "")
+    assert job("-mapper run", text="") == b"old\t\nx\t\n"
+    assert job.stderr == ""
+
+
 def test_small_files_are_there_without_a_mention(job):
     write("words/en.txt", "en\n")
     write("fr.txt", "fr\n")
@@ -127,7 +136,7 @@ def test_commands_change_none_of_the_users_files(job):
         "run",
         """for name in shipped tree/leaf unshipped large new model link logs/old * */* */*/*
         do echo theirs >>$name; done 2>&-; chmod -R 700 */ *; rm -rf */*
-        rm -r run d; mkdir -p locked/in; chmod 0 locked; exit""",
+        rm -r run d; mkdir -p locked/in; chmod 0 locked; exit\n""",
     )
     before = snapshot()
     job.run("-file d/shipped d/tree d/large -mapper run")

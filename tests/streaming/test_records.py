@@ -266,6 +266,10 @@ def test_limits_name_their_cause(job):
     message = job.fails("-mapper 'cat /dev/zero' --memory 64M")
     assert "in: the mapper `cat /dev/zero` printed a line" in message
     assert "--memory" in message
+    message = job.fails("-mapper cat --memory 64M", text=b"k\t" + b"v" * 3_000_000)
+    assert message.startswith('gpumr: in: the record "k')
+    flags = "-mapper cat -D mapred.map.tasks=2000000"
+    assert "limit of 1000000 map tasks" in job.fails(flags, text=None, status=2)
 
 
 def test_pipes_serve_as_input_and_output(gpumr):
