@@ -15,7 +15,8 @@ _MARK = "GPUMR_LOCAL_CLUSTER"
 
 
 def java_problem() -> str:
-    found = shutil.which("java") or shutil.which(f"{os.environ.get('JAVA_HOME')}/bin/java")
+    home = os.environ.get("JAVA_HOME")  # as Spark's launcher looks for it
+    found = shutil.which(f"{home}/bin/java" if home else "java")
     return "" if found else "Spark needs Java 17 or later, which is not installed"
 
 
