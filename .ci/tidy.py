@@ -23,7 +23,7 @@ def clang_arguments(command: str, file: str, build: str) -> list[str]:
     if not file.endswith(".cu"):
         return [word for word in words if word != "-Werror"]  # GCC's options may be unknown
     cache = Path(build, "CMakeCache.txt").read_text()
-    toolkit = re.findall(r"^CUDAToolkit_BIN_DIR:PATH=(.*)/bin$", cache, re.MULTILINE)[0]
+    toolkit = re.findall(r"^CMAKE_CUDA_COMPILER:\w+=(.*)/bin/nvcc$", cache, re.MULTILINE)[0]
     joined = shlex.split(re.sub("-isystem[ =]", "-isystem", command))
     return [
         *["clang++", "-x", "cuda", "-std=c++20", "--cuda-host-only", "-nocudalib"],
