@@ -60,7 +60,7 @@ std::string count_devices(int& count) {
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaSuccess) return count > 0 ? "" : "no GPU is visible";
   count = 0;
-  const std::string cause = explain(status);
+  std::string cause = explain(status);
   if (status != cudaErrorInsufficientDriver) return cause;
   return fmt::format("no NVIDIA driver for CUDA {} or newer is installed", CUDART_VERSION / 1000);
 }

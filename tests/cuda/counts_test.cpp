@@ -121,7 +121,9 @@ TEST_F(GpuCounts, FiltersOnTheDevice) {
   const std::string text = mixed_words(5000, 200, 7);
   WordCounts counts = plain_counts(text);
   std::vector<std::pair<std::string, std::uint64_t>> ranked(counts.begin(), counts.end());
-  std::ranges::stable_sort(ranked, std::greater{}, [](const auto& pair) { return pair.second; });
+  std::ranges::sort(ranked, [](const auto& a, const auto& b) {
+    return a.second != b.second ? a.second > b.second : a.first < b.first;
+  });
   for (const std::size_t top : {1, 50, 150, 1000}) {
     std::string expected;
     for (std::size_t at = 0; at < std::min(top, ranked.size()); ++at)
