@@ -4,7 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.corpora import Corpora, Corpus, remove
@@ -90,6 +90,11 @@ class Case:
     corpus: Corpus
     comparison: Comparison
     skipped: str
+
+    @property
+    def once(self) -> "Case":
+        """The same case, running each program a single time."""
+        return replace(self, bench=replace(self.bench, repeats=1))
 
     def wordcount(self, backend: str, *options: object, variant: str = "") -> Timing:
         command = self.bench.wordcount(self.corpus, *options)

@@ -3,7 +3,6 @@
 import math
 import shlex
 import sys
-from dataclasses import replace
 
 from bench.corpora import GB, KB, MB
 from bench.harness.bench import SOURCE, Bench
@@ -34,7 +33,7 @@ def python_scripts(bench: Bench) -> None:
     timed = shlex.join(["time", "--append", f"--output={log}", "--format=%U %S"])
     command = bench.streaming(text, *(f"{timed} {script}" for script in SCRIPTS))
     # One run, so that the log holds the scripts' times of the run that is reported.
-    ours = replace(case, bench=replace(bench, repeats=1)).on_backend("gpumr", command, "cpu")
+    ours = case.once.on_backend("gpumr", command, "cpu")
     case.wordcount("cpu", variant="built-in word count")
     scripts = 0 if ours.problem else sum(map(float, log.read_text().split()))
     share = 100 * (ours.cpu_seconds - scripts) / (scripts or math.nan)

@@ -70,7 +70,7 @@ def run(bench: Bench) -> None:
             case = bench.case(job.name, corpus(bench, job.kind, size))
             command = job.make_command(bench, case.corpus)
             if not has_choice and size > 100 * MB:  # `auto` would only repeat this long run
-                case.on_backend("gpumr", command, "cpu", rewrite=None)
+                case.once.on_backend("gpumr", command, "cpu", rewrite=None)
                 continue
             best = min(case.on_backend("gpumr", command, name).seconds for name in bench.backends)
             ratio = case.on_backend("gpumr", command, "auto").seconds / best
