@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "gpumr/host/base/error.hpp"
+#include "gpumr/host/cli/help.hpp"
 #include "gpumr/kernels/text.hpp"
 
 namespace gpumr::cli {
@@ -37,6 +38,24 @@ struct Getopt {
     return code >= kFirstCode ? *options[code - kFirstCode]
                               : **std::ranges::find(options, code, &Option::letter);
   }
+
+  // Whether the word is an option, spelled in full or as its letter.
+  bool knows(std::string_view word) const {
+    return std::ranges::any_of(options, [&](const Option* known) {
+      return word.substr(0, word.find('=')) == "--" + known->name ||
+             word == std::string{'-', known->letter};
+    });
+  }
+
+  [[noreturn]] void refuse_unknown(std::string_view word) const {
+    std::vector<std::string> longer;
+    for (const Option* known : options) {
+      const bool fits = ("--" + known->name).starts_with(word.substr(0, word.find('=')));
+      if (fits && !known->help.empty()) longer.push_back(known->spelling());
+    }
+    throw UsageError("unknown option " + printable(word) +
+                     (longer.empty() ? "" : "; write " + joined(longer, " or ")));
+  }
 };
 
 }  // namespace
@@ -47,6 +66,16 @@ void Option::apply(const std::string& text) const {
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("{}: {}", spelling(), error.what()));
   }
+}
+
+const Option* find_option(const Command& command, std::string_view word) {
+  if (!word.starts_with('-')) return nullptr;
+  word.remove_prefix(word.starts_with("--") ? 2 : 1);
+  for (const OptionGroup& group : command.groups) {
+    const auto found = std::ranges::find(group.options, word, &Option::name);
+    if (found != group.options.end()) return &*found;
+  }
+  return nullptr;
 }
 
 std::vector<std::string> parse(const Command& command, std::span<const std::string> words) {
@@ -62,10 +91,16 @@ std::vector<std::string> parse(const Command& command, std::span<const std::stri
         getopt_long(argc, argv.data(), table.letters.c_str(), table.long_options.data(), nullptr);
     if (code == -1) break;
     if (code == 'h') throw HelpWanted();
-    if (code == ':') throw UsageError(table.find(optopt).spelling() + " needs a value");
+    // Or -overwrite would name the output "verwrite".
+    if (const std::string word = argv[at]; word.size() > 2 && table.knows('-' + word)) {
+      throw UsageError(fmt::format("unknown option {0}; write -{0}", printable(word)));
+    }
+    if (code == ':' || (optind == at + 2 && table.knows(optarg))) {
+      throw UsageError(table.find(code == ':' ? optopt : code).spelling() + " needs a value");
+    }
     if (code == '?') {
       if (optopt >= kFirstCode) throw UsageError(table.find(optopt).spelling() + " takes no value");
-      throw UsageError("unknown option " + printable(argv[at]));
+      table.refuse_unknown(argv[at]);
     }
     if (code == 1) {
       others.emplace_back(optarg);
@@ -125,9 +160,7 @@ std::size_t parse_size(std::string_view text) {
 std::size_t parse_choice(const std::string& text, const std::vector<std::string>& choices) {
   const auto found = std::ranges::find(choices, text);
   if (found != choices.end()) return found - choices.begin();
-  std::string all;
-  for (const std::string& known : choices) all += (all.empty() ? "" : ", ") + known;
-  throw UsageError(fmt::format("\"{}\" is not one of {}", printable(text), all));
+  throw UsageError(fmt::format("\"{}\" is not one of {}", printable(text), joined(choices, ", ")));
 }
 
 }  // namespace gpumr::cli

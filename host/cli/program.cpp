@@ -57,6 +57,8 @@ int run_program(std::span<const std::string> words, const GpuSupport* gpu) {
   for (const Command& command : commands) {
     if (!words.empty() && words[0] == short_name(command))
       return run_command(command, words.subspan(1));
+    if (words.size() == 2 && words[0] == "help" && words[1] == short_name(command))
+      return run_command(command, std::vector<std::string>{"--help"});
   }
   return run_command(program_command(commands), words);
 }

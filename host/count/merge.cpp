@@ -10,6 +10,7 @@
 #include "gpumr/host/cpu/scanner.hpp"
 #include "gpumr/host/engine/run_job.hpp"
 #include "gpumr/host/input/file_source.hpp"
+#include "gpumr/host/output/staging.hpp"
 
 namespace gpumr {
 namespace {
@@ -49,6 +50,15 @@ class CountParser {
   Run records_;
 };
 
+std::vector<InputFile> find_count_files(Context& context) {
+  std::vector<InputFile> files = find_input_files(context);
+  if (!context.options().encoding.empty()) return files;
+  for (InputFile& file : files) {
+    file.is_verbatim = is_part_name(std::string_view(file.path).substr(file.path.rfind('/') + 1));
+  }
+  return files;
+}
+
 }  // namespace
 
 std::optional<CountLine> parse_count_line(Text line) {
@@ -63,7 +73,7 @@ std::optional<CountLine> parse_count_line(Text line) {
 Report merge_counts(const Options& options, const ResultOptions& results, const GpuSupport* gpu) {
   return run_job(options, [&](Context& context) {
     const CountPlan plan(results, context);
-    const auto source = make_file_source(find_input_files(context), kCutAtLines, context);
+    const auto source = make_file_source(find_count_files(context), kCutAtLines, context);
     const auto output = open_output("part-r-", context);
     Shuffle shuffle(add_counts_program(plan.job(), gpu), plan.setup(*source), context);
     std::atomic<std::uint64_t> blank_lines = 0;

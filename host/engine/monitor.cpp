@@ -48,7 +48,9 @@ Monitor::Monitor(Context& context) : context_(context) {
   hidden_ = !options.progress ||
             (std::ranges::count(options.inputs, "-") > 0 && isatty(STDIN_FILENO) != 0);
   context.progress().on_phase = [this, to_stream = options.output == "-"](std::string_view phase) {
-    if (to_stream && phase == "write") hide();
+    if (!to_stream || phase != "write") return;
+    writing_ = true;
+    hide();
   };
   thread_ = std::jthread([this, watches_pipe] {
     try {
@@ -69,9 +71,9 @@ Monitor::~Monitor() {
 void Monitor::watch(bool watches_pipe) {
   const auto start = std::chrono::steady_clock::now();
   while (!stop_.poll({}, kTickMs)) {
-    const bool mapping = std::string_view(context_.progress().phase) == "map";
+    // Once lines flow, the writes notice, and a reader that has had them all is free to go.
     pollfd pipe{STDOUT_FILENO, 0, 0};
-    if (watches_pipe && mapping && ::poll(&pipe, 1, 0) > 0) throw ClosedPipe();
+    if (watches_pipe && ::poll(&pipe, 1, 0) > 0 && !writing_) throw ClosedPipe();
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     draw(progress_line(context_.progress(), elapsed.count()));
   }

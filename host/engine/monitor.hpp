@@ -1,6 +1,7 @@
 // Watches a running job for the user at the terminal.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -27,6 +28,7 @@ class Monitor {
   std::mutex mutex_;
   bool drawn_ = false;
   bool hidden_ = false;
+  std::atomic<bool> writing_ = false;
   Cancel stop_;
   std::jthread thread_;
 };

@@ -2,15 +2,11 @@
 #pragma once
 
 #include <functional>
-#include <string>
 
 #include "gpumr/host/base/context.hpp"
 
 namespace gpumr {
 
 Report run_job(const Options& options, const std::function<void(Context&)>& work);
-
-// The contents of the --stats file.
-std::string to_json(const Report& report);
 
 }  // namespace gpumr

@@ -208,14 +208,16 @@ class FileSource final : public BlockSource {
     if (fits) file.read_exactly(room.first(file.size()), 0);
     const std::string_view bytes = fits ? std::string_view(room.data(), file.size()) : head;
 
-    if (file.size() == 0 || !is_plain_text(bytes, file.name(), encoding)) {
+    if (file.size() == 0 || !(input.is_verbatim ? codec_of(bytes, file.name()) == Codec::none
+                                                : is_plain_text(bytes, file.name(), encoding))) {
       if (input.begin > 0 || input.end == 0) return std::nullopt;
       auto stream = std::make_unique<TextStream>(std::move(file), encoding,
                                                  &context_.progress().input_bytes, context_);
       return read_stream({.file = index, .stream = std::move(stream)}, builder);
     }
     file.mark_read();
-    const std::size_t text_begin = bytes.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0;
+    const std::size_t text_begin =
+        !input.is_verbatim && bytes.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0;
     if (fits) {
       context_.progress().input_bytes += bytes.size();
       const std::span<char> text = room.first(bytes.size() - text_begin);

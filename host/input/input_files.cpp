@@ -43,9 +43,14 @@ class Finder {
   Finder(Context& context, bool enters_subfolders)
       : context_(context), enters_subfolders_(enters_subfolders) {
     if (context.options().output != "-") output_ = status_of(context.options().output);
+    if (const std::string& stats = context.options().stats; !stats.empty() && stats != "-") {
+      stats_ = status_of(stats);
+      stats_name_ = stats.substr(stats.rfind('/') + 1);
+    }
   }
 
   void add_argument(const std::string& path) {
+    if (path.empty()) throw UsageError("an input's name is empty");
     if (path == "-") return add_file(path, status_of(STDIN_FILENO, display_name(path)));
     if (!has_overlong_name(path) && link_status_of(path)) return add_named(path);
     if (is_url(path)) {
@@ -63,7 +68,9 @@ class Finder {
           "{}: no file has this name or matches it; globs skip names that start with _ or .",
           printable(path)));
     }
-    for (const std::string& match : matches) add_named(match);
+    for (const std::string& match : matches) {
+      if (!skips_stats(match)) add_named(match);
+    }
   }
 
   std::vector<InputFile> finish() {
@@ -85,6 +92,23 @@ class Finder {
     return true;
   }
 
+  // Only a file of that name is looked up, since a walk has no time to look up each.
+  bool skips_stats(const std::string& path) {
+    const auto status = stats_ && path.ends_with(stats_name_) ? status_of(path) : std::nullopt;
+    if (!status || !same_file(*stats_, *status)) return false;
+    context_.notice(fmt::format("skipped {}, which is the --stats file", printable(path)));
+    return true;
+  }
+
+  // As in `merge total day -o - > total`.
+  void check_emptied(const std::string& path, const FileStatus& status) {
+    FileStatus stream;
+    if (!S_ISREG(status.st_mode) || status.st_size > 0 || context_.options().output != "-") return;
+    if (fstat(STDOUT_FILENO, &stream) != 0 || !same_file(stream, status)) return;
+    context_.notice(fmt::format("{} is also standard output, and was emptied before it was read",
+                                printable(display_name(path))));
+  }
+
   void add_named(const std::string& path) {
     const auto status = status_of(path);
     if (!status) throw_broken_link(path);
@@ -100,6 +124,7 @@ class Finder {
       }
       pipes_.push_back(status);
     }
+    check_emptied(path, status);
     files_.push_back({path});
     if (S_ISREG(status.st_mode)) files_.back().size = status.st_size;
   }
@@ -110,6 +135,7 @@ class Finder {
     for (const FolderEntry& entry : list_folder(folder)) {
       if (is_hidden(entry.name)) continue;
       std::string path = join_path(folder, entry.name);
+      if (skips_stats(path)) continue;
       entry.is_regular ? files_.push_back({std::move(path)}) : add_entry(path);
     }
     walked_.pop_back();
@@ -139,6 +165,8 @@ class Finder {
   Context& context_;
   bool enters_subfolders_;
   std::optional<FileStatus> output_;
+  std::optional<FileStatus> stats_;
+  std::string stats_name_;
   std::vector<InputFile> files_;
   std::vector<FileStatus> pipes_;
   std::vector<std::string> walked_;  // real paths, each ending in '/'

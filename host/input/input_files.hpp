@@ -19,6 +19,9 @@ struct InputFile {
   // A file that must be decoded is read whole by the range that starts at 0, and by no other.
   std::uint64_t begin = 0;
   std::uint64_t end = UINT64_MAX;
+
+  // A job wrote it, so what looks like a byte-order mark or a format's signature is part of a key.
+  bool is_verbatim = false;
 };
 
 // Expands folders and globs in `context.options().inputs`, in a repeatable order, never entering

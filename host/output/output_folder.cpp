@@ -66,6 +66,13 @@ bool exchange(const std::string& a, const std::string& b) {
   return renameat2(AT_FDCWD, a.c_str(), AT_FDCWD, b.c_str(), RENAME_EXCHANGE) == 0;
 }
 
+// So that a private result stays private, and a shared one shared. Some file systems have neither.
+void copy_permissions(const File& from, const File& to) {
+  const FileStatus status = status_of(from.fd(), from.name());
+  const bool same_group = fchown(to.fd(), static_cast<uid_t>(-1), status.st_gid) == 0;
+  fchmod(to.fd(), status.st_mode & (same_group ? ALLPERMS : ALLPERMS & ~S_IRWXG));
+}
+
 std::string target_of(const std::string& output) {
   if (output.empty()) throw UsageError("the output's name is empty; name a folder, or -");
   if (is_url(output)) {
@@ -88,7 +95,9 @@ class OutputFolder final : public Output {
         context_(context),
         target_(target_of(context.options().output)),
         staging_(parent_of(target_)),
-        earlier_(open_earlier()) {}
+        earlier_(open_earlier()) {
+    if (earlier_) copy_permissions(earlier_, staging_.folder());
+  }
 
   std::unique_ptr<PartWriter> open_part(int part) override {
     auto writer = std::make_unique<PartFile>(create(part_name(part)), context_.cancel());
@@ -131,8 +140,9 @@ class OutputFolder final : public Output {
     const char* or_read =
         part_prefix_ == "part-" ? "" : ", or to read this path too, give the output with -o";
     if (!S_ISDIR(status->st_mode)) {
-      refuse(fmt::format("the output already exists, and is a {}; name a new folder{}",
-                         S_ISLNK(status->st_mode) ? "link" : "file", or_read));
+      refuse(fmt::format(
+          "the output already exists, and is a {}; name a new folder or - for standard output{}",
+          S_ISLNK(status->st_mode) ? "link" : "file", or_read));
     }
     if (!context_.options().overwrite) {
       refuse(fmt::format(
@@ -141,6 +151,9 @@ class OutputFolder final : public Output {
     }
     File folder = open_folder(target_);
     check_replaceable(target_);
+    if ((status->st_mode & S_IWUSR) == 0 || access(target_.c_str(), W_OK) != 0) {
+      refuse("the folder is write-protected, so --overwrite leaves it; name another");
+    }
     if (const auto parent = status_of(parent_of(target_));
         parent && parent->st_dev != status->st_dev) {
       refuse("a mount point cannot be replaced; name a folder inside it");

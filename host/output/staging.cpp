@@ -36,11 +36,17 @@ void sync_folder(const std::string& path) {
 
 }  // namespace
 
+bool is_part_name(std::string_view name, std::string_view prefix) {
+  if (prefix.empty()) {
+    return is_part_name(name, "part-") || is_part_name(name, "part-r-") ||
+           is_part_name(name, "part-m-");
+  }
+  return name.starts_with(prefix) && name.size() >= prefix.size() + 5 &&
+         name.find_first_not_of("0123456789", prefix.size()) == name.npos;
+}
+
 bool is_job_file(const FolderEntry& entry, std::string_view part_prefix) {
-  const std::string& name = entry.name;
-  const bool is_part = name.starts_with(part_prefix) && name.size() >= part_prefix.size() + 5 &&
-                       name.find_first_not_of("0123456789", part_prefix.size()) == name.npos;
-  return entry.is_regular && (is_part || name == kSuccessName);
+  return entry.is_regular && (is_part_name(entry.name, part_prefix) || entry.name == kSuccessName);
 }
 
 bool remove_job_folder(const std::string& path) noexcept {
@@ -48,10 +54,7 @@ bool remove_job_folder(const std::string& path) noexcept {
   try {
     const File folder = open_folder(path);
     for (const FolderEntry& entry : list_folder(path)) {
-      if (is_job_file(entry, "part-") || is_job_file(entry, "part-r-") ||
-          is_job_file(entry, "part-m-")) {
-        unlinkat(folder.fd(), entry.name.c_str(), 0);
-      }
+      if (is_job_file(entry)) unlinkat(folder.fd(), entry.name.c_str(), 0);
     }
   } catch (const std::exception&) {
     return false;

@@ -12,8 +12,10 @@ namespace gpumr {
 
 inline constexpr std::string_view kSuccessName = "_SUCCESS";
 
-// Whether it is a regular file named _SUCCESS, or `part_prefix` and five or more digits.
-bool is_job_file(const FolderEntry& entry, std::string_view part_prefix);
+// Whether it is the prefix, by default any command's, and five or more digits.
+bool is_part_name(std::string_view name, std::string_view prefix = "");
+// Whether it is a regular file, and a part or _SUCCESS.
+bool is_job_file(const FolderEntry& entry, std::string_view part_prefix = "");
 
 // Removes the job files of any command, and the folder if that empties it. Returns whether it is
 // gone. Nothing else is ever deleted, whatever has been renamed to `path`.

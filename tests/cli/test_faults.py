@@ -185,9 +185,10 @@ def test_a_reader_that_stops_does_not_hold_the_job(gpumr, ending):
         assert (job.wait(10), job.stderr.read()) == expected
 
 
-def test_a_closed_pipe_ends_a_job_that_is_still_reading(gpumr):
+@pytest.mark.parametrize("words", ["-", "/dev/null --stopwords /dev/stdin"])
+def test_a_closed_pipe_ends_a_job_that_is_still_reading(gpumr, words):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen(gpumr.command("wordcount", "-"), **pipes) as job:
+    with subprocess.Popen(gpumr.command("wordcount", *words.split()), **pipes) as job:
         job.stdout.close()
         assert (job.wait(10), job.stderr.read()) == (141, b"")
 

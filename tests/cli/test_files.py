@@ -116,3 +116,26 @@ def test_a_forgotten_output_does_not_cost_an_input(gpumr):
     write({"a": b"a", "b": b"b"})
     assert "-o" in gpumr.fails("wordcount", "a", "b", "--overwrite")
     assert Path("b").read_bytes() == b"b"
+
+
+@pytest.mark.parametrize("mode", [0o700, 0o2775])
+def test_overwrite_keeps_who_may_read_the_output(gpumr, mode):
+    gpumr("wordcount", "-", "out")
+    os.chmod("out", mode)
+    gpumr("wordcount", "-", "out", "--overwrite", stdin=b"a")
+    assert (os.stat("out").st_mode & 0o7777, read_parts("out")) == (mode, [b"a\t1\n"])
+
+
+def test_overwrite_leaves_a_write_protected_output(gpumr):
+    gpumr("wordcount", "-", "out", stdin=b"a")
+    os.chmod("out", 0o555)
+    assert "write-protected" in gpumr.fails("wordcount", "-", "out", "--overwrite")
+    assert (os.listdir(), read_parts("out")) == (["out"], [b"a\t1\n"])
+
+
+def test_an_input_that_the_shell_emptied_is_named(gpumr):
+    write({"all": b"a\t1\n", "day": b"a\t2\n"})
+    script = '"$0" merge all day -o - 2>&1 > all'
+    assert b"all is also standard output" in subprocess.check_output(
+        ["sh", "-c", script, gpumr.path]
+    )

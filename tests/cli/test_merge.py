@@ -46,6 +46,14 @@ def test_counts_as_people_save_them(gpumr, saved):
     assert gpumr("merge", "in", "in", "-") == b"a\t8\nb\t4\n"
 
 
+@pytest.mark.parametrize("tuning", [[], ["--tune=block_bytes=5"]], ids=["whole", "split"])
+@pytest.mark.parametrize("key", [b"\xef\xbb\xbfThe", b"\xff\xfeT", b"PK\3\4"])
+def test_a_part_s_first_key_may_look_like_a_mark(gpumr, key, tuning):
+    """As when files that have byte-order marks were joined by cat."""
+    gpumr("wordcount", "-", "out", stdin=b" " + key)
+    assert gpumr("merge", "out", *tuning) == key + b"\t1\n"
+
+
 def test_blank_lines_are_counted_and_skipped(gpumr):
     result = gpumr.run("merge", "-", stdin=b"\na\t1\r\n\t\r\n  \na\t0\n")
     assert (result.stdout, result.stderr) == (b"a\t1\n", b"gpumr: blank lines skipped: 3\n")

@@ -19,7 +19,7 @@ CLEAR_LINE = b"\r\x1b[K"
 def test_stats_count_the_job(each_backend, backend):
     packed = gzip.compress(b"a b c\n")
     Path("packed").write_bytes(packed)
-    Path("stats").write_text("an older, longer file" * 999)
+    Path("stats").write_text(json.dumps({"backend": "an older, longer report" * 999}))
     each_backend(
         "wordcount", "packed", "-", "out", "--min-count=2", "--stats=stats", stdin=b"a a b"
     )
@@ -43,10 +43,44 @@ def test_stats_say_why_a_small_job_stayed_on_the_cpu(gpumr):
 
 
 def test_a_failed_job_leaves_stats_as_they_were(gpumr):
-    Path("old").write_text("old")
-    for name in ("old", "new"):
-        gpumr.fails("merge", "-", "--stats", name, stdin=b"no count")
-    assert (os.listdir(), Path("old").read_text()) == (["old"], "old")
+    gpumr("wordcount", "-", "--stats=old")
+    old = Path("old").read_text()
+    os.symlink("nowhere", "link")
+    for name in ("old", "new", "link"):
+        assert "no count" in gpumr.fails("merge", "-", "--stats", name, stdin=b"no count")
+    assert (sorted(os.listdir()), Path("old").read_text()) == (["link", "old"], old)
+
+
+@pytest.mark.parametrize("words", ["--stats a b", "a b out --stats a", "b --stopwords a --stats a"])
+def test_stats_never_replace_a_file_of_the_user_s(gpumr, words):
+    for name in "ab":
+        Path(name).write_text('{"text": "mine"}')
+    assert "a: --stats replaces only earlier" in gpumr.fails("wordcount", *words.split())
+    assert (sorted(os.listdir()), Path("a").read_text()) == (["a", "b"], '{"text": "mine"}')
+
+
+@pytest.mark.parametrize("stats", ["out", "out/stats", "./out/_SUCCESS"])
+def test_stats_stay_out_of_the_output(gpumr, stats):
+    job = ["wordcount", "-", "out/", "--overwrite"]
+    for _ in range(2):
+        assert "is in the output folder" in gpumr.fails(*job, "--stats", stats, status=2)
+        gpumr(*job, "--stats=out.json")
+
+
+@pytest.mark.parametrize("source", [".", "*"])
+def test_stats_among_the_inputs_are_not_counted(gpumr, source):
+    Path("no-stats").write_text("a")
+    for _ in range(2):
+        assert gpumr("wordcount", source, "--stats=stats") == b"a\t1\n"
+        assert json.loads(Path("stats").read_text())["input_files"] == 1
+
+
+@pytest.mark.parametrize("stats", ["-", "/dev/stdout", "/dev/fd/1", "both"])
+def test_stats_follow_the_result_in_a_shared_file(gpumr, stats):
+    with open("both", "wb") as both:
+        command = gpumr.command("wordcount", "-", "--stats", stats)
+        subprocess.run(command, input=b"a", stdout=both, check=True)
+    assert Path("both").read_text().startswith('a\t1\n{\n  "backend"')
 
 
 def test_only_a_terminal_gets_a_summary(gpumr):

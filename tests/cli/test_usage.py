@@ -36,6 +36,12 @@ def inputs(gpumr):
         ("wordcount a out --tops=1", "unknown option --tops"),
         ("wordcount a out -z", "unknown option -z"),
         ("wordcount a out --top", "--top needs a value"),
+        ("wordcount a out --stats --quiet", "--stats needs a value"),
+        ("wordcount a -o --top=1", "--output needs a value"),
+        ("wordcount a -o -i", "--output needs a value"),
+        ("wordcount a b -overwrite", "write --overwrite"),
+        ("wordcount a -output b", "write --output"),
+        ("wordcount a --min 2", "write --min-length or --min-count"),
         ("wordcount a out --overwrite=no", "--overwrite takes no value"),
         ("wordcount a out --top 0", '--top: "0"'),
         ("wordcount a out --top 1e3", '--top: "1e3"'),
@@ -71,6 +77,8 @@ def test_bad_usage_names_its_cause_and_changes_nothing(gpumr, words, cause):
         ("hdfs://books out", "use gpumr.spark, or pipe"),
         ("a out --temp-dir missing", "missing: cannot use it as --temp-dir"),
         ("a out --stats missing/stats", "missing/stats: cannot create"),
+        ("a out --stats .", ".: cannot write statistics there: Is a directory"),
+        ("a -o /dev/null", "or - for standard output"),
         ("a b/out", "b: cannot create the output there: Not a directory"),
     ],
 )
@@ -116,6 +124,11 @@ def test_help_lists_the_commands(gpumr):
     assert {"wordcount", "merge", "info", "generate"} <= set(commands)
     for command in commands:
         assert gpumr(command, "--help").decode().startswith(f"gpumr {command}: ")
+        assert gpumr("help", command) == gpumr(command, "--help")
+
+
+def test_an_unset_variable_is_no_input(gpumr):
+    assert "an input's name is empty" in gpumr.fails("wordcount", "", "out", status=2)
 
 
 @pytest.mark.parametrize(("command", "more"), [("wordcount", KEY_OPTIONS), ("merge", [])])

@@ -48,7 +48,8 @@ class GrowingDictionary {
   std::vector<Word> cut(Word text) const {
     std::vector<Word> tokens;
     while (!text.empty()) {
-      std::size_t size = std::ranges::find_if_not(text, jieba::in_block) - text.begin();
+      std::size_t size =
+          std::ranges::find_if(text, [](char32_t c) { return !jieba::in_block(c); }) - text.begin();
       if (size > 0) {
         cut_block(text.substr(0, size), tokens);
       } else {
