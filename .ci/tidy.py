@@ -65,7 +65,8 @@ def main(build: str, *paths: str) -> int:
 
         def passes(unit: str) -> bool:
             tidy = ["clang-tidy-22", "--quiet", "-p", folder, f"--config-file={SOURCE}/.clang-tidy"]
-            done = subprocess.run([*tidy, unit], capture_output=True, text=True)
+            headers = f"--extra-arg=-I{Path(build, 'include').resolve()}"
+            done = subprocess.run([*tidy, headers, unit], capture_output=True, text=True)
             if done.returncode:
                 print(done.stdout or done.stderr, flush=True)
             return done.returncode == 0

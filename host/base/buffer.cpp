@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 
@@ -17,7 +18,7 @@ constexpr std::size_t kHugePageBytes = 2 * kMiB;
 
 void* checked(void* data, std::size_t bytes) {
   if (data == nullptr || data == MAP_FAILED) throw std::bad_alloc();
-  if (bytes >= kMappedBytes && bytes >= kHugePageBytes) madvise(data, bytes, MADV_HUGEPAGE);
+  if (bytes >= std::max(kMappedBytes, kHugePageBytes)) madvise(data, bytes, MADV_HUGEPAGE);
   return data;
 }
 

@@ -49,7 +49,8 @@ void PagePool::give_back(char* page, std::size_t bytes) {
     oversized_.erase(page);
     set_resident(resident_bytes() - bytes);
     // malloc keeps what is freed for the thread that had it, which is rarely the next to need it.
-    if ((untrimmed_bytes_ += bytes) > resident_bytes() / 16 + kHugePageBytes) trim_heap();
+    untrimmed_bytes_ += bytes;
+    if (untrimmed_bytes_ > resident_bytes() / 16 + kHugePageBytes) trim_heap();
   } else {
     free_.push_back(page);
   }

@@ -210,7 +210,7 @@ std::unique_ptr<Ranges> sort_into_buckets(std::vector<LogPage> pages, PagePool& 
     pool.give_back(pages[at].data, pages[at].capacity);
   };
   // Dealing makes copies of a page, so the very large ones are dealt one at a time.
-  const auto large = std::ranges::stable_partition(
+  const auto large = std::ranges::partition(
       pages, [](const LogPage& page) { return page.bytes <= 2 * kBucketBytes; });
   const std::size_t usual = pages.size() - large.size();
   context.for_each(usual, deal);

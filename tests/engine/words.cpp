@@ -47,10 +47,10 @@ WordCounts count_with_a_map(const std::string& text, int reducers) {
   }
   WordCounts sorted(counts.begin(), counts.end());
   if (reducers == 1) return sorted;
-  std::ranges::stable_sort(sorted, {}, [&](const auto& pair) {
+  std::ranges::sort(sorted, {}, [&](const auto& pair) {
     std::uint32_t hash = 1;
     for (const char c : pair.first) hash = 31 * hash + static_cast<std::int8_t>(c);
-    return (hash & INT32_MAX) % reducers;
+    return std::pair((hash & INT32_MAX) % reducers, std::string_view(pair.first));
   });
   return sorted;
 }

@@ -106,7 +106,7 @@ TEST_F(Paths, TheOutputIsReadOnlyIfItIsNamed) {
 
 TEST_F(Paths, BadPathsAreRefused) {
   EXPECT_EQ(refusal("gone\n"), "gone\\n: cannot open: No such file or directory");
-  EXPECT_THAT(refusal(""), HasSubstr("No such file"));
+  EXPECT_THAT(refusal(""), HasSubstr("name is empty"));
   EXPECT_THAT(refusal("hdfs://cluster/*.txt"), AllOf(HasSubstr("spark"), HasSubstr("pipe")));
   ASSERT_EQ(mkfifo("fifo", 0600), 0);
   EXPECT_THROW(find({"fifo", "./fifo"}), UsageError);

@@ -26,8 +26,7 @@ TEST(KeyLimits, TheLimitAppliesAfterFoldingAndJoining) {
               HasSubstr("0.txt: a key near byte 0"));
   for (const std::size_t block_bytes : {kMiB, 32 * kMiB}) {
     const KeyJob job{.options = {.ngram = 2}, .block_bytes = block_bytes};
-    EXPECT_THAT(error_of([&] { run_keys({halves}, job); }),
-                HasSubstr("a key near byte"));
+    EXPECT_THAT(error_of([&] { run_keys({halves}, job); }), HasSubstr("a key near byte"));
   }
 }
 
