@@ -66,6 +66,8 @@ enum class Fault : std::uint8_t {
   rejected,  // the job's `map` called `emit.fail()`
   invalid_utf8,
   malformed_json,
+  not_json_lines,
+  json_field_type,
 };
 
 }  // namespace gpumr

@@ -6,6 +6,8 @@
 namespace gpumr {
 namespace {
 
+constexpr std::uint64_t kByteOrderMarkBytes = 3;
+
 std::string cause(Fault fault, std::uint64_t offset) {
   switch (fault) {
     case Fault::key_too_long:
@@ -19,9 +21,19 @@ std::string cause(Fault fault, std::uint64_t offset) {
           "byte {} is not UTF-8; name the file's encoding with --encoding (such as GBK or LATIN1), "
           "or drop such lines with --skip-invalid",
           offset);
+    case Fault::not_json_lines:
+      if (offset <= kByteOrderMarkBytes) {
+        return "it starts as a JSON array or an object of many lines, but --json-field reads one "
+               "object a line; convert it with `jq -c '.[]'` or `jq -c .`";
+      }
+      [[fallthrough]];
     case Fault::malformed_json:
       return fmt::format(
-          "the line at byte {} is not a JSON object whose field is a string or null; "
+          "the line at byte {} is not one valid JSON object; --skip-invalid drops such lines",
+          offset);
+    case Fault::json_field_type:
+      return fmt::format(
+          "in the line at byte {}, the value of --json-field is neither a string nor null; "
           "--skip-invalid drops such lines",
           offset);
     case Fault::rejected:

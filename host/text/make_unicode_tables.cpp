@@ -56,12 +56,26 @@ std::string fold_of(UChar32 code) {
   return bytes;
 }
 
-// The initialisers of the four arrays.
+// The initialiser of a bit for each code of up to two bytes.
+std::string two_byte_set(bool (*holds)(UChar32)) {
+  std::string bytes;
+  for (char32_t code = 0; code < UnicodeTables::kTwoByteCodes;) {
+    int bits = 0;
+    for (int bit = 0; bit < 8; ++bit, ++code) bits |= holds(code) ? 1 << bit : 0;
+    bytes += std::to_string(bits) + ",";
+  }
+  return bytes;
+}
+
+// The initialisers of the arrays.
 struct Source {
   std::string pages;
   std::string classes;
   std::string fold_numbers;
   std::string folds = "{},";
+  std::string two_byte_letters =
+      two_byte_set([](UChar32 code) { return class_bits_of(code) == CharClass::kPlainLetter; });
+  std::string two_byte_folds = two_byte_set([](UChar32 code) { return !fold_of(code).empty(); });
 };
 
 Source make_source() {
@@ -108,9 +122,12 @@ int main(int argc, char** argv) {
       << "constexpr CharClass kClasses[] = {" << source.classes << "};\n"
       << "constexpr std::uint16_t kFoldNumbers[] = {" << source.fold_numbers << "};\n"
       << "constexpr CaseFold kFolds[] = {" << source.folds << "};\n"
+      << "constexpr std::uint8_t kTwoByteLetters[] = {" << source.two_byte_letters << "};\n"
+      << "constexpr std::uint8_t kTwoByteFolds[] = {" << source.two_byte_folds << "};\n"
       << "const UnicodeTables& unicode_tables() {\n"
       << "  static const UnicodeTables tables{\n"
-      << "      {kPages, {}}, {kClasses, {}}, {kFoldNumbers, {}}, {kFolds, {}}};\n"
+      << "      {kPages, {}}, {kClasses, {}}, {kFoldNumbers, {}}, {kFolds, {}},\n"
+      << "      {kTwoByteLetters, {}}, {kTwoByteFolds, {}}};\n"
       << "  return tables;\n"
       << "}\n"
       << "}\n";

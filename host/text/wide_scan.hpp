@@ -15,6 +15,7 @@
 
 #include "gpumr/kernels/bytes.hpp"
 #include "gpumr/kernels/text/scan.hpp"
+#include "gpumr/kernels/text/token_text.hpp"
 
 namespace gpumr {
 
@@ -22,7 +23,7 @@ class WideScan : public LoneScan {
  public:
   static constexpr bool kHasVectors = true;
 
-  template <int kStride, class Test>
+  template <int kStride = kLineStride, class Test>
   GPUMR_INLINE static std::uint64_t bits(const char* at, const Test& test) {
     std::uint64_t hits = 0;
     for (int lane = 0; lane < kStride; lane += kLanes) {
@@ -35,7 +36,7 @@ class WideScan : public LoneScan {
   GPUMR_INLINE static std::uint64_t bits_before(const char* at, const char* end, const Test& test) {
     const std::ptrdiff_t left = end - at;
     const std::uint64_t all = -static_cast<std::uint64_t>(left >= kLineStride);
-    return bits<kLineStride>(at, test) & (all | ((std::uint64_t{1} << (left & 63)) - 1));
+    return bits(at, test) & (all | bits_below(left & 63));
   }
 
   template <int kStride = kLineStride, class Test>
@@ -74,6 +75,36 @@ class WideScan : public LoneScan {
     for (std::ptrdiff_t at = kLanes; at < size; at += kLanes)
       store(out + at, map(vector(from + at)));
     return out + size;
+  }
+
+  // Those of `leads` that start a two-byte character whose code has its bit in `set`.
+  GPUMR_INLINE static std::uint64_t pairs_in(const std::uint8_t* set, const char* at,
+                                             std::uint64_t leads) {
+    std::uint64_t members = 0;
+    for (; leads != 0; leads &= leads - 1) {
+      const int place = std::countr_zero(leads);
+      const auto row = load<std::uint64_t>(set + (at[place] & 0x1F) * sizeof(std::uint64_t));
+      members |= leads & -leads & -(row >> (at[place + 1] & 0x3F) & 1);
+    }
+    return members;
+  }
+
+  // Appends the token text of kLineStride bytes. It may give one kLineEnd for several in a row.
+  GPUMR_INLINE static char* write_tokens(const char* at, TokenBits tokens, char* out) {
+    for (; tokens.ends != 0; tokens.ends &= tokens.ends - 1) {
+      const std::uint64_t starts = tokens.kept | tokens.ends;
+      const std::uint64_t earlier = before_first(starts);
+      *out = kLineEnd;
+      out += (tokens.line_ends & earlier) != 0;
+      out = copy(at + std::countr_zero(starts), at + std::countr_zero(tokens.ends), out);
+      *out++ = kTokenEnd;
+      tokens.line_ends &= ~earlier;
+      tokens.kept &= ~before_first(tokens.ends);
+    }
+    *out = kLineEnd;
+    out += tokens.line_ends != 0;
+    if (tokens.kept == 0) return out;
+    return copy(at + std::countr_zero(tokens.kept), at + std::bit_width(tokens.kept), out);
   }
 
   // Vectors skip what is surely valid, and ByteScan has the last word on the rest.

@@ -36,7 +36,13 @@ struct FoldCase : TokenPass {
     char* const copy = out;
     out =
         Scan::copy(at, stop, out, [](auto c) { return decltype(c)(c - 'A') < 26 ? c | 0x20 : c; });
-    for (auto leads = Scan::bits_before(at, end, MayFold{}); leads != 0; leads &= leads - 1) {
+    std::uint64_t leads = Scan::bits_before(at, end, MayFold{});
+    if constexpr (Scan::kHasVectors) {
+      if (leads == 0) return stop;
+      const std::uint64_t pairs = leads & Scan::bits(at, [](auto c) { return c < 0xE0; });
+      leads = (leads ^ pairs) | Scan::pairs_in(tables.two_byte_folds.data(), at, pairs);
+    }
+    for (; leads != 0; leads &= leads - 1) {
       const char* const lead = at + lowest_bit(leads);
       // Invalid bytes decode to some character too, so only what would change needs checking.
       const CaseFold* const fold = tables.fold(decode_valid_utf8(lead).code);

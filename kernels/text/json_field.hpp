@@ -154,21 +154,21 @@ struct JsonField : LinePass {
     const char* const end = text.end();
     const char* not_utf8 = Scan::find_invalid_utf8(text.begin(), end);
     for (const char* line = text.begin(); line < end;) {
-      const char* const first = json::skip_blanks(line);
+      const char* const first = json::skip_to_record(line);
       if (is_line_end(*first)) {
         line = first + 1;
         continue;
       }
       JsonRecordReader<Scan> record(path, end, scratch, out);
       const char* line_end = record.read(first);
-      const bool malformed = line_end == nullptr || record.field() == Field::other_type;
-      if (line_end == nullptr) line_end = Scan::find(first, end, IsLineEnd{});
-      if (malformed || not_utf8 < line_end) {
+      const bool well_formed = line_end != nullptr;
+      if (!well_formed) line_end = Scan::find(first, end, IsLineEnd{});
+      if (!well_formed || record.field() == Field::other_type || not_utf8 < line_end) {
         if (!skip_invalid) {
           if (not_utf8 < line_end) {
             tally.fail(Fault::invalid_utf8, not_utf8);
           } else {
-            tally.fail(Fault::malformed_json, line);
+            tally.fail(well_formed ? Fault::json_field_type : fault_of(first, line_end), line);
           }
           break;
         }
@@ -187,6 +187,14 @@ struct JsonField : LinePass {
   }
 
  private:
+  // A file that is one array, or an object over many lines, starts with such a line. Skipping its
+  // lines would lose most of it, so it gets other advice.
+  GPUMR_HD static Fault fault_of(const char* first, const char* line_end) {
+    const bool opens_document =
+        *first == '[' || (*first == '{' && json::skip_blanks(first + 1) == line_end);
+    return opens_document ? Fault::not_json_lines : Fault::malformed_json;
+  }
+
   // An empty string is one empty line, and a final newline starts no other.
   GPUMR_HD static char* end_last_line(const char* text, char* end) {
     if (end == text || end[-1] != '\n') *end++ = '\n';

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "gpumr/kernels/bytes.hpp"
 #include "gpumr/kernels/text/scan.hpp"
 
 namespace gpumr::json {
@@ -11,6 +12,12 @@ namespace gpumr::json {
 GPUMR_HD GPUMR_INLINE const char* skip_blanks(const char* at) {
   while (*at == ' ' || *at == '\t') ++at;
   return at;
+}
+
+// Never null. Joining files with `cat` leaves their byte order marks at the starts of lines.
+GPUMR_HD GPUMR_INLINE const char* skip_to_record(const char* at) {
+  while (at[0] == '\xEF' && at[1] == '\xBB' && at[2] == '\xBF') at += 3;
+  return skip_blanks(at);
 }
 
 // At least one.
@@ -35,28 +42,33 @@ GPUMR_HD inline const char* skip_word(const char* at, const char* word) {
   return at;
 }
 
-// Anything but a string, an array or an object.
+// Anything but a string, an array or an object. The numbers that are not finite are no JSON, but
+// Python writes them.
 GPUMR_HD inline const char* skip_bare_value(const char* at) {
   switch (*at) {
     case 'n': return skip_word(at, "null");
     case 't': return skip_word(at, "true");
     case 'f': return skip_word(at, "false");
-    default: return skip_number(at);
+    case 'N': return skip_word(at, "NaN");
+    case 'I': return skip_word(at, "Infinity");
+    default: return at[0] == '-' && at[1] == 'I' ? skip_word(at, "-Infinity") : skip_number(at);
   }
 }
 
 inline constexpr char32_t kNotHex = 0x10000;
 
-// The value of four hexadecimal digits, or kNotHex. It may read padding.
+// The value of four hexadecimal digits, all taken at once, or kNotHex. It may read padding.
 GPUMR_HD GPUMR_INLINE char32_t read_hex(const char* at) {
-  char32_t value = 0;
-  bool valid = true;
-  for (int digit = 0; digit < 4; ++digit) {
-    const unsigned c = static_cast<std::uint8_t>(at[digit]);
-    valid &= (c - '0' < 10) | ((c | 0x20) - 'a' < 6);
-    value = value << 4 | ((c & 0x0F) + 9 * (c >> 6));
-  }
-  return valid ? value : kNotHex;
+  constexpr std::uint32_t kEach = 0x0101'0101;
+  const auto digits = load<std::uint32_t>(at);
+  const auto within = [](std::uint32_t bytes, std::uint32_t first, std::uint32_t last) {
+    return (bytes + (0x80 - first) * kEach) & ~(bytes + (0x7F - last) * kEach) & 0x80 * kEach;
+  };
+  const std::uint32_t letters = within(digits | 0x20 * kEach, 'a', 'f');
+  if (((within(digits, '0', '9') | letters) & ~digits) != 0x80 * kEach) return kNotHex;
+  const std::uint32_t values = (digits & 0x0F * kEach) + (letters >> 7) * 9;
+  const std::uint32_t pairs = values << 4 | values >> 8;
+  return (pairs & 0xFF) << 8 | (pairs >> 16 & 0xFF);
 }
 
 // `at` is a \u. A lone surrogate gives U+FFFD.

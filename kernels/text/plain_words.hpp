@@ -1,6 +1,6 @@
 // What the word rules of UAX #29 come to for plain text, on a bit for each of 64 bytes. It spares a
-// CPU the branches of UnicodeWords, which it must agree with. Plain characters are ASCII, letters,
-// and those that no rule joins to anything.
+// CPU the branches of UnicodeWords, which it must agree with. Plain characters are ASCII, letters
+// with their marks, and those that no rule joins to anything.
 #pragma once
 
 #include <bit>
@@ -41,32 +41,39 @@ struct WideCharacters {
   std::uint64_t not_plain = 0;  // only its lowest bit counts
 };
 
+// The runs in `bits` that begin at one of `firsts`. Adding a bit to a run clears it.
+constexpr std::uint64_t runs_from(std::uint64_t firsts, std::uint64_t bits) {
+  return bits & ~(bits + (firsts & bits));
+}
+
 template <class Scan>
-GPUMR_INLINE WideCharacters classify_wide(const UnicodeTables& tables, const char* at) {
-  constexpr unsigned kLetter = static_cast<unsigned>(WordBreak::letter) | CharClass::kLetterOrDigit;
+GPUMR_INLINE WideCharacters classify_wide(const UnicodeTables& tables, const char* at,
+                                          std::uint64_t ascii_letters, std::uint64_t digits) {
   WideCharacters found;
-  std::uint64_t leads = Scan::template bits<kLineStride>(at, [](auto c) { return c >= 0xC0; });
+  std::uint64_t leads = Scan::bits(at, [](auto c) { return c >= 0xC0; });
   if (leads == 0) return found;
-  for (; leads != 0; leads &= leads - 1) {
+  const std::uint64_t pairs = leads & Scan::bits(at, [](auto c) { return c < 0xE0; });
+  found.letters = Scan::pairs_in(tables.two_byte_letters.data(), at, pairs);
+  std::uint64_t marks = 0;
+  for (leads ^= found.letters; leads != 0; leads &= leads - 1) {
     const CharClass next = tables.char_class(decode_valid_utf8(at + lowest_bit(leads)).code);
     const std::uint64_t lead = leads & -leads;
-    if (next.bits == kLetter) {
+    if (next.bits == CharClass::kPlainLetter) {
       found.letters |= lead;
     } else if (next.word_break() == WordBreak::other) {
       found.ideograph_starts |= next.letter_or_digit() ? lead : 0;
-    } else {
+    } else if (next.word_break() == WordBreak::extend) {
+      marks |= lead;
+    } else if (next.word_break() != WordBreak::mid_num || (lead & digits << 1) != 0) {
       break;
     }
   }
-  found.not_plain = leads;
-  // Adding a bit to a character's other bytes clears them.
-  const std::uint64_t rest =
-      Scan::template bits<kLineStride>(at, [](auto c) { return (c & 0xC0) == 0x80; });
-  const auto whole = [rest](std::uint64_t firsts) {
-    return firsts | (rest & ~(rest + (firsts << 1)));
-  };
+  const std::uint64_t rest = Scan::bits(at, [](auto c) { return (c & 0xC0) == 0x80; });
+  const auto whole = [rest](std::uint64_t firsts) { return firsts | runs_from(firsts << 1, rest); };
   found.letters = whole(found.letters);
+  found.letters |= runs_from((found.letters | ascii_letters) << 1, whole(marks));
   found.ideographs = whole(found.ideograph_starts);
+  found.not_plain = leads | (marks & ~found.letters);
   return found;
 }
 
@@ -75,39 +82,32 @@ GPUMR_INLINE WideCharacters classify_wide(const UnicodeTables& tables, const cha
 template <class Scan>
 GPUMR_INLINE int take_plain_words(const UnicodeTables& tables, const char* at, char*& out) {
   constexpr int kFewestBytes = 8;  // that repay the work
-  const auto bits = [at](const auto& test) { return Scan::template bits<kLineStride>(at, test); };
-  const auto below = [](int bit) { return (std::uint64_t{1} << bit) - 1; };
-  const WideCharacters wide = classify_wide<Scan>(tables, at);
-  if ((wide.not_plain & below(kFewestBytes)) != 0) return 0;
-
-  const std::uint64_t letters = bits(IsAsciiLetter{}) | wide.letters;
+  const auto bits = [at](const auto& test) { return Scan::bits(at, test); };
+  const std::uint64_t ascii_letters = bits(IsAsciiLetter{});
   const std::uint64_t digits = bits(IsAsciiDigit{});
+  const WideCharacters wide = classify_wide<Scan>(tables, at, ascii_letters, digits);
+  if ((wide.not_plain & bits_below(kFewestBytes)) != 0) return 0;
+
+  const std::uint64_t letters = ascii_letters | wide.letters;
+  const std::uint64_t low_lines = bits([](auto c) { return c == '_'; });
   const std::uint64_t mid_any = bits([](auto c) { return (c == '.') | (c == '\''); });
   const std::uint64_t mid_letter = mid_any | bits([](auto c) { return c == ':'; });
   const std::uint64_t mid_digit = mid_any | bits([](auto c) { return (c == ',') | (c == ';'); });
-  const std::uint64_t joined = letters | digits | bits([](auto c) { return c == '_'; }) |
+  const std::uint64_t joined = letters | digits | low_lines |
                                (mid_letter & letters << 1 & letters >> 1) |
                                (mid_digit & digits << 1 & digits >> 1);
-  std::uint64_t starts = (joined & ~(joined << 1)) | wide.ideograph_starts;
-  std::uint64_t ends =
+  const std::uint64_t starts = (joined & ~(joined << 1)) | wide.ideograph_starts;
+  const std::uint64_t ends =
       (~joined & joined << 1) | (wide.ideographs << 1 & (~wide.ideographs | wide.ideograph_starts));
-  std::uint64_t line_ends = bits(IsLineEnd{});
+  const std::uint64_t line_ends = bits(IsLineEnd{});
 
-  const std::uint64_t plain = ~wide.not_plain & (wide.not_plain - 1);
+  // Low lines alone are no word. They are rare, so the last of them counts as not plain.
+  const std::uint64_t not_plain = wide.not_plain | (runs_from(starts, low_lines) & ends >> 1);
+  const std::uint64_t plain = not_plain ^ (not_plain - 1);
   const int done = std::bit_width(((starts | line_ends) & plain) | 1) - 1;
-  line_ends &= below(done);
-  for (starts &= below(done); starts != 0; starts &= starts - 1, ends &= ends - 1) {
-    const int start = std::countr_zero(starts);
-    const int end = std::countr_zero(ends);
-    *out = kLineEnd;
-    out += (line_ends & below(start)) != 0;
-    line_ends &= ~below(start);
-    *Scan::copy(at + start, at + end, out) = kTokenEnd;
-    const bool is_word = ((letters | digits | wide.ideographs) & below(end)) >> start != 0;
-    out += (end - start + 1) * is_word;
-  }
-  *out = kLineEnd;
-  out += line_ends != 0;
+  const std::uint64_t before = bits_below(done);
+  out = Scan::write_tokens(
+      at, {ends & (before << 1), (joined | wide.ideographs) & before, line_ends & before}, out);
   return done;
 }
 

@@ -32,6 +32,8 @@ struct CharClass {
   static constexpr std::uint8_t kWordBreak = 0x0F;
   static constexpr std::uint8_t kPictographic = 0x10;
   static constexpr std::uint8_t kLetterOrDigit = 0x20;
+  static constexpr std::uint8_t kPlainLetter =
+      static_cast<std::uint8_t>(WordBreak::letter) | kLetterOrDigit;
 
   std::uint8_t bits;
 
@@ -51,11 +53,15 @@ struct CaseFold {
 // Characters are grouped in pages, and pages with equal contents are stored once. ASCII's is first.
 struct UnicodeTables {
   static constexpr char32_t kPageSize = 128;
+  static constexpr char32_t kTwoByteCodes = 0x800;
 
   SideArray<std::uint16_t> pages;
   SideArray<CharClass> classes;
   SideArray<std::uint16_t> fold_numbers;
   SideArray<CaseFold> folds;
+  // A bit for each code below kTwoByteCodes, which needs no decoding to look up.
+  SideArray<std::uint8_t> two_byte_letters;  // whose class is CharClass::kPlainLetter
+  SideArray<std::uint8_t> two_byte_folds;    // that fold to something else
 
   // Each takes a code up to U+10FFFF.
   GPUMR_HD std::size_t slot(char32_t code) const {

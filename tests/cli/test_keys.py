@@ -204,6 +204,27 @@ def test_malformed_json_is_named_by_file_and_offset_or_counted(each_backend):
     assert b'skipped 1 record whose "text" is missing or null' in skipping.stderr
 
 
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (json.dumps([{"text": "a"}]), "jq -c"),
+        (json.dumps([{"text": "a"}], indent=2), "jq -c"),
+        (json.dumps({"text": "a"}, indent=2), "jq -c"),
+        ('{"text":["a"]}', "neither a string nor null"),
+        ('{"text":"a"}\n[INFO] done', "byte 13 is not one valid JSON object"),
+        ("{'text': 'a'}", "not one valid JSON object"),
+    ],
+)
+def test_an_error_in_json_names_its_cause(each_backend, text, advice):
+    assert advice in each_backend.fails("wordcount", write("in", text), "--json-field", "text")
+
+
+def test_json_lines_may_be_written_by_python_and_joined_by_cat(count):
+    record = json.dumps({"score": float("nan"), "text": "é"}) + "\r\n"
+    files = [text.encode("utf-8-sig") for text in (record, "", record, "\n", record)]
+    assert count(b"".join(files), "--json-field text") == lines_for({"é": 3})
+
+
 def test_a_field_that_no_record_has_fails_the_job(each_backend):
     write("in", '{"log.level":"info"}')
     message = each_backend.fails("wordcount", "in", "out", "--json-field", "log.level")

@@ -15,12 +15,15 @@ void require(bool holds) {
   if (!holds) std::abort();
 }
 
-// nlohmann-json refuses lone surrogates and huge numbers, and stops at a NUL.
+// nlohmann-json refuses lone surrogates and numbers that are huge or not finite, and stops at a
+// NUL.
 bool is_comparable(const std::string& line) {
   if (line.find_first_of(std::string_view("\0\r\n", 3)) != std::string::npos) return false;
   if (line.starts_with("\xEF\xBB\xBF") || line.find_first_not_of(" \t") == std::string::npos) {
     return false;
   }
+  if (line.find("NaN") != std::string::npos || line.find("Infinity") != std::string::npos)
+    return false;
   std::size_t digits = 0;
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (line[at] == 'u' && ascii_lower(line[at + 1]) == 'd') return false;
@@ -33,13 +36,13 @@ bool is_comparable(const std::string& line) {
 
 void check(const std::string& line, const std::string& path) {
   const JsonField pass{{}, parse_json_path(path), true};
-  const PassResult wide = run_pass_with<WideScan>(pass, line + "\n");
-  require(run_pass_with<ByteScan>(pass, line + "\n").made == wide.made);
-  require(icu_valid_bytes(wide.made) == wide.made.size());
+  const PassResult found = run_pass_with<ByteScan>(pass, line + "\n");
+  require(run_pass_with<WideScan>(pass, line + "\n").made == found.made);
+  require(icu_valid_bytes(found.made) == found.made.size());
   if (!is_comparable(line)) return;
   const JsonVerdict verdict = reference_json_field(line, path);
-  require(verdict.valid == (wide.tally.lines[static_cast<int>(LineKind::invalid)] == 0));
-  require(wide.made == verdict.lines());
+  require(verdict.valid == (found.tally.lines[static_cast<int>(LineKind::invalid)] == 0));
+  require(found.made == verdict.lines());
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "gpumr/host/text/key_syntax.hpp"
@@ -63,6 +64,38 @@ TEST(JsonField, AgreesWithAnotherParserOnRandomAndDamagedRecords) {
   for (const char* kind : {"text", "skipped", "malformed"}) EXPECT_GT(kinds[kind], 200) << kind;
 }
 
+TEST(JsonField, DecodesEveryCodeAtEveryPlaceInAStride) {
+  std::string line = R"({"text":")";
+  for (unsigned code = 0; code <= 0xFFFF; ++code) {
+    if (code >= 0xD800 && code <= 0xDFFF) continue;
+    line += code % 3 == 0 ? fmt::format("\\u{:04x}", code) : fmt::format("\\u{:04X}", code);
+    if (code % 7 == 0) line += code % 2 == 0 ? "u" : "\\n";
+  }
+  line += "\"}";
+  EXPECT_TRUE(field_of(line) == reference_json_field(line, "text").lines());
+}
+
+TEST(JsonField, JudgesEveryByteWithinAnEscape) {
+  for (int byte = 0x0E; byte <= 0xFF; ++byte) {
+    for (std::size_t at = 1; at < 6; ++at) {
+      std::string escape = "\\u20e9";
+      escape[at] = static_cast<char>(byte);
+      if (ascii_lower(escape[2]) == 'd') continue;
+      const std::string line = R"({"text":"\t)" + std::string(40 + byte % 29, 'w') + escape + "\"}";
+      const JsonVerdict verdict = reference_json_field(line, "text");
+      ASSERT_EQ(field_of(line), verdict.valid ? verdict.lines() : "malformed") << line;
+    }
+  }
+}
+
+TEST(JsonField, TakesTheNumbersThatPythonWrites) {
+  EXPECT_EQ(field_of(R"({"a":NaN,"b":[Infinity,-Infinity],"text":"x"})"), "x\n");
+  for (const char* value : {"Na", "-NaN", "Inf", "-Inf", "+Infinity", "NaN1"}) {
+    EXPECT_EQ(field_of(fmt::format(R"({{"a":{},"text":"x"}})", value)), "malformed") << value;
+  }
+  EXPECT_EQ(field_of(R"({"text":NaN})"), "malformed");
+}
+
 TEST(JsonField, SurrogatesPairUpOrBecomeTheReplacementCharacter) {
   EXPECT_EQ(field_of(R"({"text":"\ud83d\ude00"})"), "😀\n");
   EXPECT_EQ(field_of(R"({"text":"\ud83d"})"), "\uFFFD\n");
@@ -85,7 +118,7 @@ TEST(JsonField, ABackslashKeepsADotInTheName) {
 }
 
 TEST(JsonField, RefusesWhatIsNotOneObject) {
-  for (const char* line : {"[]", "5", "\"text\"", "{}{}", "{} x", "{\"a\":NaN}", "{\"a\":01}",
+  for (const char* line : {"[]", "5", "\"text\"", "{}{}", "{} x", "{\"a\":nan}", "{\"a\":01}",
                            "{\"a\":1,}", "{\"a\":[1,]}", "{\"a\":[}", "{", "{\"text\":[\"a\"]}"}) {
     EXPECT_EQ(field_of(line), "malformed") << line;
   }

@@ -130,6 +130,22 @@ TEST(UnicodeWords, TheShortCutForPlainTextChangesNothing) {
   }
 }
 
+TEST(UnicodeWords, TheShortCutAgreesOnMarksAndOnEveryCharacterOfTwoBytes) {
+  std::string each;
+  for (char32_t code = 0x80; code < UnicodeTables::kTwoByteCodes; ++code) {
+    each +=
+        "so long a" + utf8_of(code) + "b and 1" + utf8_of(code) + "2 and " + utf8_of(code) + " ";
+  }
+  expect_short_cuts_and_cuts_change_nothing(each);
+  const Segments parts = {
+      "كتاب", "كَ",  "ب\u0651\u064E", "किताब", "слово", "a", "1", "،", ".", "_", " ", " ", " ",
+      "\n",   "潮", "\u0301"};
+  std::mt19937 random(6);
+  for (int round = 0; round < 1000 && !HasFailure(); ++round) {
+    expect_short_cuts_and_cuts_change_nothing(random_text(random, parts, 100));
+  }
+}
+
 TEST(UnicodeWords, TextOfShortSegmentsAlwaysHasCuts) {
   for (const char* unit : {"潮", "a,", "a.1.", "1:", " ", "-", "a..", "😀", "ก่", "א'-", "\xFF"}) {
     const std::string text = repeated(unit, 100);
