@@ -1,5 +1,15 @@
 #include "gpumr/cuda/algorithms.hpp"
 
+#include <thrust/version.h>
+// The merge sort of CUDA 13.0 lets each kernel start before the previous one has ended, and reads
+// its partitions too early. On Hopper that races (github.com/NVIDIA/cccl/pull/5456). These versions
+// have no public switch for such launches, and this one must come before the headers that read it.
+#if !defined(GPUMR_EMULATED_GPU) && THRUST_VERSION >= 300000 && THRUST_VERSION < 300003
+#include <cuda/std/__cccl/cuda_capabilities.h>
+#undef _CCCL_HAS_PDL
+#define _CCCL_HAS_PDL 0  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+#endif
+
 #include <thrust/execution_policy.h>
 #include <thrust/iterator/constant_iterator.h>
 #include <thrust/iterator/counting_iterator.h>
