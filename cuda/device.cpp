@@ -93,7 +93,7 @@ Device::~Device() {
 }
 
 void Device::bind() const {
-  check(cudaSetDevice(index_), "select the device");
+  check(try_bind(), "select the device");
   cudaGetLastError();  // one that a destructor ignored would be taken for the next launch's
 }
 
@@ -167,7 +167,7 @@ void Device::inherit(cudaStream_t stream) noexcept {
 
 cudaError_t Device::trim() noexcept {
   if (cache_.empty()) return cudaSuccess;
-  cudaSetDevice(index_);
+  try_bind();
   const cudaError_t status = cudaDeviceSynchronize();
   for (const auto& [bytes, cached] : cache_) {
     cudaFree(cached.data);
@@ -183,6 +183,7 @@ Stream::Stream(Device& device) : device_(device) {
 }
 
 Stream::~Stream() {
+  device_.try_bind();
   cudaStreamSynchronize(stream_);
   device_.inherit(stream_);
   if (!device_.exiting()) cudaStreamDestroy(stream_);
@@ -209,25 +210,23 @@ void Stream::download(void* to, const void* from, std::size_t bytes) const {
   wait();
 }
 
-Event::Event(const Device& device, unsigned flags) {
+Event::Event(const Device& device) : device_(device) {
   device.bind();
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, flags), "create an event");
-  event_.reset(event);
+  check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "create an event");
 }
 
-void Event::Destroy::operator()(cudaEvent_t event) const noexcept { cudaEventDestroy(event); }
+Event::~Event() {
+  device_.try_bind();
+  cudaEventDestroy(event_);
+}
 
 void Event::record(const Stream& stream) {
-  check(cudaEventRecord(event_.get(), stream.get()), "record an event");
+  check(cudaEventRecord(event_, stream.get()), "record an event");
 }
 
-void Event::wait() const { check(cudaEventSynchronize(event_.get()), "finish its work"); }
-
-double Event::seconds_since(const Event& start) const {
-  float milliseconds = 0;
-  check(cudaEventElapsedTime(&milliseconds, start.event_.get(), event_.get()), "time a kernel");
-  return milliseconds / 1000.0;
+void Event::wait() const {
+  device_.bind();
+  check(cudaEventSynchronize(event_), "finish its work");
 }
 
 }  // namespace gpumr::gpu

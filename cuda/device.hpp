@@ -5,11 +5,9 @@
 
 #include <cstddef>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -52,6 +50,8 @@ class Device {
 
   // Makes this the calling thread's device.
   void bind() const;
+  // The same for destructors. Any call on a thread with no device may make a context on GPU 0.
+  cudaError_t try_bind() const noexcept { return cudaSetDevice(index_); }
   unsigned multiprocessors() const { return multiprocessors_; }
   // Whether to leave freeing to the end of the process.
   bool exiting() const { return exiting_; }
@@ -126,18 +126,17 @@ class Stream {
 // A point in a stream. One that was never recorded has passed.
 class Event {
  public:
-  explicit Event(const Device& device, unsigned flags = cudaEventDisableTiming);
+  explicit Event(const Device& device);
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  ~Event();
 
   void record(const Stream& stream);
   void wait() const;
-  // Both must have passed, and have been made with cudaEventDefault.
-  double seconds_since(const Event& start) const;
 
  private:
-  struct Destroy {
-    void operator()(cudaEvent_t event) const noexcept;
-  };
-  std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Destroy> event_;
+  const Device& device_;
+  cudaEvent_t event_ = nullptr;
 };
 
 // Uninitialised, aligned to 256 and followed by kPaddingBytes. It may be destroyed while work on

@@ -1,6 +1,8 @@
 // A card that is missing, full or failing.
 #include <gmock/gmock.h>
 
+#include <thread>
+
 #include "gpumr/tests/cuda/support.hpp"
 #include "gpumr/tests/emulator/emulator.hpp"
 #include "gpumr/tests/support/scratch.hpp"
@@ -71,6 +73,14 @@ TEST_F(GpuFailures, AutomaticStaysOnTheCpuAndSaysWhy) {
     EXPECT_EQ(report.backend, "cpu");
     EXPECT_THAT(report.backend_reason, HasSubstr(reason));
   }
+}
+
+// As when the input ends while another thread starts the GPU.
+TEST_F(GpuFailures, ThreadThatNeverUsedTheCardMayEndTheBackend) {
+  Context context(options);
+  auto backend = builtin_gpu()->make_backend(AddCountsJob{}, {.context = &context});
+  std::jthread([&] { backend.reset(); }).join();
+  EXPECT_EQ(emulator::live_resources(), 0);
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 // runs, only that far, so that a missing dependency gives a wrong result.
 #include <cuda_runtime.h>
 
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
@@ -15,8 +14,6 @@
 #include "gpumr/tests/emulator/memory.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)
-using Clock = std::chrono::steady_clock;
-
 struct CUstream_st {
   std::deque<std::function<void()>> pending;
 };
@@ -24,9 +21,7 @@ struct CUstream_st {
 struct CUevent_st {
   struct Mark {
     CUstream_st* stream = nullptr;  // null once it has passed
-    Clock::time_point time;
   };
-  bool timed = false;
   std::shared_ptr<Mark> mark;
 };
 
@@ -227,6 +222,7 @@ cudaError_t cudaMalloc(void** data, std::size_t bytes) {
 }
 
 cudaError_t cudaFree(void* data) {
+  require_device();
   return infallible([&] { runtime().memory.free(data); });
 }
 
@@ -237,6 +233,7 @@ cudaError_t cudaHostRegister(void* data, std::size_t bytes, unsigned /*flags*/) 
 }
 
 cudaError_t cudaHostUnregister(void* data) {
+  require_device();
   return infallible([&] { require(runtime().pinned.erase(data) == 1, "not pinned"); });
 }
 
@@ -266,20 +263,22 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  require_device();
   return waiting([&] { run(checked(stream)); });
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  require_device();
   return infallible([&] {
     require(checked(stream).pending.empty(), "a stream is destroyed with work that nobody awaits");
     runtime().streams.erase(stream);
   });
 }
 
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
   require_device();
   return fallible([&] {
-    auto made = std::make_unique<Event>(Event{.timed = (flags & cudaEventDisableTiming) == 0});
+    auto made = std::make_unique<Event>();
     *event = made.get();
     runtime().events.emplace(*event, std::move(made));
   });
@@ -288,28 +287,19 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return fallible([&] {
     event->mark = std::make_shared<Event::Mark>(Event::Mark{.stream = stream});
-    push(stream, [mark = event->mark] { *mark = {nullptr, Clock::now()}; });
+    push(stream, [mark = event->mark] { mark->stream = nullptr; });
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  require_device();
   return waiting([&] {
     if (event->mark && event->mark->stream != nullptr) run(*event->mark->stream, event->mark.get());
   });
 }
 
-cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  return fallible([&] {
-    for (const Event* event : {start, end}) {
-      require(event->timed && event->mark && event->mark->stream == nullptr,
-              "the time of an event that has none yet");
-    }
-    *milliseconds =
-        std::chrono::duration<float, std::milli>(end->mark->time - start->mark->time).count();
-  });
-}
-
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  require_device();
   return infallible([&] { require(runtime().events.erase(event) == 1, "not an event"); });
 }
 // NOLINTEND(readability-identifier-naming)
