@@ -1,6 +1,7 @@
 // The GPU backend. Only what this file launches is compiled for each job.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -22,10 +23,7 @@ class KernelsOf final : public JobKernels {
             Job::Combiner::template identity<typename Job::Value>());
     }
     // This also fails where the program holds no code for the device.
-    int blocks = 0;
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, main_kernel(), kMapThreads, 0),
-          "load the job's code");
-    shape_.blocks_per_multiprocessor = blocks > 0 ? blocks : 1;
+    shape_.blocks_per_multiprocessor = blocks_per_multiprocessor(stream, main_kernel());
   }
 
   const JobShape& shape() const override { return shape_; }
@@ -38,14 +36,13 @@ class KernelsOf final : public JobKernels {
       if constexpr (Job::kRecords == Records::words) {
         if (text.bounds == nullptr) kernel = map_words<Job>;
       }
-      launch(stream, {blocks, kMapThreads}, kernel, on_device_.get(), target, text);
+      launch_map(stream, blocks, kernel, target, text);
     }
   }
 
   void add(const Stream& stream, unsigned blocks, const MapTarget& target,
            const RecordBatch& batch) const override {
-    launch(stream, {blocks, kMapThreads}, map_records<Job, RecordBatch>, on_device_.get(), target,
-           batch);
+    launch_map(stream, blocks, map_records<Job, RecordBatch>, target, batch);
   }
 
   void partition(const Stream& stream, const Slots& slots, const DeviceArray<std::uint32_t>& order,
@@ -66,6 +63,26 @@ class KernelsOf final : public JobKernels {
   std::string describe(Text key) const override { return job_.describe(key); }
 
  private:
+  static unsigned blocks_per_multiprocessor(const Stream& stream, const void* kernel) {
+    stream.device().bind();
+    int blocks = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, kMapThreads, 0),
+          "load the job's code");
+    return std::max(blocks, 1);
+  }
+
+  // The blocks share the work equally, so any that did not fit at once would run late and alone.
+  template <class Source>
+  void launch_map(const Stream& stream, unsigned blocks,
+                  void (*kernel)(const Job*, MapTarget, Source), const MapTarget& target,
+                  const Source& source) const {
+    const unsigned at_once =
+        stream.device().multiprocessors() *
+        blocks_per_multiprocessor(stream, reinterpret_cast<const void*>(kernel));
+    launch(stream, {std::min(blocks, at_once), kMapThreads}, kernel, on_device_.get(), target,
+           source);
+  }
+
   static const void* main_kernel() {
     if constexpr (Job::kRecords == Records::words) {
       return reinterpret_cast<const void*>(&map_words<Job>);
