@@ -173,7 +173,6 @@ void Collector::compact() {
   spill(std::move(entries));
 }
 
-// Leaves half of the room to merges, which the spill may start.
 void Collector::spill(DeviceArray<Entry> entries) {
   const Trace trace("spill");
   if (entries.size() > 0) setup_.spill(*give_up(std::move(entries)));

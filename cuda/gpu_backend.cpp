@@ -89,7 +89,7 @@ class GpuBackend final : public Backend, Staging::Consumer {
               context_),
         lanes_(device_, plan_.pinned_bytes, context_.memory()),
         collector_(stream_, *job_, plan_, lanes_, setup_),
-        merger_(*job_, lanes_, plan_.record_bytes / 2),
+        merger_(*job_, lanes_, plan_.record_bytes),
         staging_(device_, plan_, *this, context_) {
     lanes_.borrow();  // fails now if the system pins no memory
   }
