@@ -7,9 +7,9 @@
 namespace gpumr::gpu {
 namespace {
 
-// Bytes `begin` to `end` of a slot.
-GPUMR_DEVICE void copy_slot(char* to, const char* from, std::uint32_t begin, std::uint32_t end) {
-  for (std::uint32_t at = begin; at < end; at += sizeof(uint4)) {
+// All of a slot but its key.
+GPUMR_DEVICE void copy_value(char* to, const char* from, std::uint32_t slot_bytes) {
+  for (std::uint32_t at = sizeof(SlotKey); at < slot_bytes; at += sizeof(uint4)) {
     *reinterpret_cast<uint4*>(to + at) = *reinterpret_cast<const uint4*>(from + at);
   }
 }
@@ -41,7 +41,7 @@ void rehash(const Stream& stream, Slots from, Slots to, Word hash_mask) {
     while (atomicCAS(&to.key(at).tail, 0, key.tail) != 0)
       at = at + 1 == to.table_slots ? 0 : at + 1;
     to.key(at).head = key.head;
-    copy_slot(to.at(at), from.at(slot), sizeof(SlotKey), to.layout.bytes);
+    copy_value(to.at(at), from.at(slot), to.layout.bytes);
   });
 }
 
@@ -116,7 +116,8 @@ Store Store::repacked(const DeviceArray<Entry>& entries) const {
   packed.grow({0, count, stream_->read(first_words + count)}, 0, 0, 0);
   for_each_index(*stream_, count, [=, to = packed.slots()] __device__(std::size_t at) {
     const auto slot = static_cast<std::uint32_t>(at);
-    copy_slot(to.at(slot), from.at(kept[at].slot), 0, to.layout.bytes);
+    copy_value(to.at(slot), from.at(kept[at].slot), to.layout.bytes);
+    to.key(slot) = from.key(kept[at].slot);
     const Word tail = to.key(slot).tail;
     if (!is_far(tail)) return;
     for (std::size_t word = 0; word < words_for(length_of(tail)); ++word) {
