@@ -75,7 +75,7 @@ class Backend {
   // unless these are all of the job's records. The result may refer to the backend.
   virtual std::unique_ptr<Ranges> finish(CountFilter filter) = 0;
   // Merges sorted slices, whose keys have their PartitionPrefix, into `merged`, combining equal
-  // keys. Many threads call it at once, after finish() or from inside `spill`.
+  // keys. Many threads call it at once, after finish().
   virtual void merge(std::span<const RunView> slices, Run& merged) = 0;
 };
 

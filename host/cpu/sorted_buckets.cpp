@@ -14,7 +14,9 @@ namespace {
 
 // A bucket, its sorter's arrays and its Run fit in L2 together.
 constexpr std::size_t kBucketBytes = 128 * kKiB;
-// Each is a stream of writes that holds a line of the cache.
+// Each is a stream of writes that holds a line of the cache. Past the first number, buckets of
+// twice the size save more in dealing than they cost to sort.
+constexpr std::size_t kManyBuckets = 1024;
 constexpr std::size_t kMostBuckets = 4096;
 constexpr std::size_t kSamplesPerBucket = 8;
 
@@ -193,8 +195,9 @@ std::unique_ptr<Ranges> sort_into_buckets(std::vector<LogPage> pages, PagePool& 
   std::size_t bytes = 0;
   for (const LogPage& page : pages) bytes += page.bytes;
   const std::size_t tuned = context.tuning().range_bytes;
-  const std::size_t wanted =
-      std::min(bytes / (tuned != 0 ? tuned : kBucketBytes) + 1, kMostBuckets);
+  const std::size_t bucket_bytes =
+      tuned != 0 ? tuned : std::clamp(bytes / kManyBuckets, kBucketBytes, 2 * kBucketBytes);
+  const std::size_t wanted = std::min(bytes / bucket_bytes + 1, kMostBuckets);
   const Partitioner partitioner(ops, partitions);
   const Splitters splitters(choose_splitters(pages, bytes, wanted, ops, partitioner));
 
