@@ -17,6 +17,10 @@ namespace gpumr {
 
 struct ReadyMadeCombiner {};
 
+// What a GPU's atomics can combine.
+template <class V>
+concept AtomicNumber = std::is_arithmetic_v<V> && sizeof(V) <= 8;
+
 template <class Self>
 struct NumberCombiner : ReadyMadeCombiner {
   template <class A, class B, class F>
@@ -27,8 +31,7 @@ struct NumberCombiner : ReadyMadeCombiner {
 
 // Integers wrap, as Java's do.
 struct Sum : NumberCombiner<Sum> {
-  template <class V>
-    requires std::is_arithmetic_v<V>
+  template <AtomicNumber V>
   GPUMR_HD constexpr V operator()(V a, V b) const {
     if constexpr (std::is_integral_v<V>) {
       using Bits = std::make_unsigned_t<V>;
@@ -44,8 +47,7 @@ struct Sum : NumberCombiner<Sum> {
 };
 
 struct Min : NumberCombiner<Min> {
-  template <class V>
-    requires std::is_arithmetic_v<V>
+  template <AtomicNumber V>
   GPUMR_HD constexpr V operator()(V a, V b) const {
     return b < a ? b : a;
   }
@@ -57,8 +59,7 @@ struct Min : NumberCombiner<Min> {
 };
 
 struct Max : NumberCombiner<Max> {
-  template <class V>
-    requires std::is_arithmetic_v<V>
+  template <AtomicNumber V>
   GPUMR_HD constexpr V operator()(V a, V b) const {
     return a < b ? b : a;
   }

@@ -12,6 +12,7 @@
 #include "gpumr/kernels/byte_job.hpp"
 #include "gpumr/kernels/combiners.hpp"
 #include "gpumr/kernels/key_codec.hpp"
+#include "gpumr/kernels/limits.hpp"
 
 namespace gpumr {
 
@@ -27,24 +28,47 @@ struct Names {
 template <class J>
 struct Probe : std::conditional_t<std::is_final_v<J>, std::false_type, J>, Names {};
 
-template <class J>
-concept NamesCombine = requires { &J::combine; } || !requires { &Probe<J>::combine; };
-template <class J>
-concept NamesPartition = requires { &J::partition; } || !requires { &Probe<J>::partition; };
-
 // Stands for any `emit`. Only signatures are checked against it.
 struct AnyEmit {
+  AnyEmit(const AnyEmit&) = delete;
   template <class... Fields>
   GPUMR_HD void operator()(const Fields&... /*fields*/) {}
 };
 
-template <class J>
-concept HasKey = kIsKey<typename J::Key>;
+// Whether a type points at bytes, which would be gone after `map`. An aggregate is searched by
+// trying which of its first fields a PointerField can initialise. Other classes cannot be.
+template <class T, class... Before>
+constexpr bool points_elsewhere();
+struct AnyField {
+  template <class T>
+  operator T() const;
+};
+struct PointerField {
+  template <class T>
+    requires(points_elsewhere<T>())
+  operator T() const;
+};
+template <class T, class... Before>
+constexpr bool points_elsewhere() {
+  constexpr std::size_t kMostFields = 32;
+  if constexpr (!std::is_aggregate_v<T> || alignof(T) < alignof(void*)) {
+    return std::is_pointer_v<T> || std::same_as<T, Text> || std::same_as<T, std::string_view>;
+  } else if constexpr (requires { T{Before()..., PointerField()}; }) {
+    return true;
+  } else if constexpr (sizeof...(Before) < kMostFields &&
+                       requires { T{Before()..., AnyField()}; }) {
+    return points_elsewhere<T, Before..., AnyField>();
+  } else {
+    return false;
+  }
+}
 
-template <class J>
-concept HasValue =
-    kIsEncodable<typename J::Value> &&
-    !(NamesCombine<J> && (kIsTuple<typename J::Value> || std::same_as<typename J::Value, Text>));
+// A value that can follow a key in the shuffle.
+template <class T>
+inline constexpr bool kIsEncodable =
+    std::same_as<T, Text> || (std::is_trivially_copyable_v<T> && !points_elsewhere<T>());
+template <class... Fields>
+inline constexpr bool kIsEncodable<std::tuple<Fields...>> = (kIsEncodable<Fields> && ...);
 
 template <class J>
 concept MapsWithPosition = requires(const J& job, Text record, const Position& where,
@@ -70,10 +94,31 @@ concept Reduces =
              AnyEmit& emit) { job.reduce(key, values, emit); };
 
 template <class J>
+concept NamesCombine =
+    Combines<J> || requires { &J::combine; } || !requires { &Probe<J>::combine; };
+template <class J>
+concept NamesPartition =
+    Partitions<J> || requires { &J::partition; } || !requires { &Probe<J>::partition; };
+template <class J>
 concept NamesReduce = Reduces<J> || requires { &J::reduce; } || !requires { &Probe<J>::reduce; };
 
 template <class J>
-concept MapOnly = J::reducers == 0;
+concept HasKey = kIsKey<typename J::Key>;
+
+template <class J>
+concept HasValue =
+    kIsEncodable<typename J::Value> &&
+    !(NamesCombine<J> && (kIsTuple<typename J::Value> || std::same_as<typename J::Value, Text>));
+
+// If the job names any. Only a static member has an address to follow.
+template <class J>
+concept HasReducers = !requires { J::reducers; } || requires {
+  requires std::integral<std::remove_cvref_t<decltype(*&J::reducers)>>;
+  requires J::reducers >= 0 && J::reducers <= kMaxReducers;
+};
+
+template <class J>
+concept MapOnly = HasReducers<J> && J::reducers == 0;
 
 template <class J>
 struct ReadyMadeOf {
@@ -106,46 +151,65 @@ constexpr std::span<const char* const> counters_of() {
 // Never defined: the compiler's message quotes the name.
 void this_counter_is_not_in_the_jobs_counters();
 
-// The first mistake in a job, as one short message.
+enum class Mistake : std::uint8_t {
+  none,
+  copy,
+  key,
+  value,
+  map,
+  combine,
+  partition,
+  reduce,
+  reducers,
+  map_only
+};
+
+template <class J>
+constexpr Mistake first_mistake() {
+  if (!std::is_copy_constructible_v<J>) return Mistake::copy;
+  if (!HasKey<J>) return Mistake::key;
+  if (!HasValue<J>) return Mistake::value;
+  if (!Maps<J>) return Mistake::map;
+  if (NamesCombine<J> && !Combines<J>) return Mistake::combine;
+  if (NamesPartition<J> && !Partitions<J>) return Mistake::partition;
+  if (NamesReduce<J> && !Reduces<J>) return Mistake::reduce;
+  if (!HasReducers<J>) return Mistake::reducers;
+  if (MapOnly<J> && (Combines<J> || Partitions<J> || Reduces<J>)) return Mistake::map_only;
+  return Mistake::none;
+}
+
+// Fails with one short message unless J is a Job.
 template <class J>
 constexpr bool explain() {
-  if constexpr (!HasKey<J>) {
-    static_assert(
-        HasKey<J>,
-        "gpumr: a job needs `using Key =` gpumr::Text, an integer or a std::tuple of them");
-  } else if constexpr (!HasValue<J>) {
-    static_assert(HasValue<J>,
-                  "gpumr: a job needs `using Value =` a trivially copyable type; without combine, "
-                  "gpumr::Text and std::tuple do too");
-  } else if constexpr (!Maps<J>) {
-    static_assert(
-        Maps<J>,
-        "gpumr: a job needs `template <class Emit> GPUMR_HD void map(gpumr::Text, Emit&) const`");
-  } else if constexpr (NamesCombine<J> && !Combines<J>) {
-    static_assert(Combines<J>,
-                  "gpumr: combine must be `GPUMR_HD Value combine(Value, Value) const`");
-  } else if constexpr (NamesPartition<J> && !Partitions<J>) {
-    static_assert(Partitions<J>,
-                  "gpumr: partition must be `GPUMR_HD int partition(Key, int) const`");
-  } else if constexpr (NamesReduce<J> && !Reduces<J>) {
-    static_assert(Reduces<J>,
-                  "gpumr: reduce must be `void reduce(Key, auto& values, auto& emit) const`");
-  } else if constexpr (MapOnly<J> && (NamesCombine<J> || NamesPartition<J> || NamesReduce<J>)) {
-    static_assert(!MapOnly<J>,
-                  "gpumr: a job with `reducers = 0` has no combine, partition or reduce");
-  }
+  constexpr Mistake kFirst = first_mistake<J>();
+  static_assert(kFirst != Mistake::copy, "gpumr: a job must be copyable");
+  static_assert(kFirst != Mistake::key,
+                "gpumr: a job needs `using Key =` gpumr::Text, an integer of up to 64 bits or a "
+                "std::tuple of them");
+  static_assert(kFirst != Mistake::value,
+                "gpumr: a job needs `using Value =` a trivially copyable type that holds no "
+                "pointer or Text; without combine, gpumr::Text and std::tuple do too");
+  static_assert(
+      kFirst != Mistake::map,
+      "gpumr: a job needs `template <class Emit> GPUMR_HD void map(gpumr::Text, Emit&) const`");
+  static_assert(kFirst != Mistake::combine,
+                "gpumr: combine must be `GPUMR_HD Value combine(Value, Value) const`, or "
+                "ready-made for numbers of up to 64 bits");
+  static_assert(kFirst != Mistake::partition,
+                "gpumr: partition must be `GPUMR_HD int partition(Key, int) const`");
+  static_assert(kFirst != Mistake::reduce,
+                "gpumr: reduce must be `void reduce(Key, auto& values, auto& emit) const`");
+  static_assert(kFirst != Mistake::reducers,
+                "gpumr: reducers must be a `static constexpr int` from 0 to 100000");
+  static_assert(kFirst != Mistake::map_only,
+                "gpumr: a job with `reducers = 0` has no combine, partition or reduce");
   return true;
 }
 
 }  // namespace shape
 
 template <class J>
-concept Job =
-    shape::HasKey<J> && shape::HasValue<J> && shape::Maps<J> &&
-    shape::NamesCombine<J> == shape::Combines<J> &&
-    shape::NamesPartition<J> == shape::Partitions<J> &&
-    shape::NamesReduce<J> == shape::Reduces<J> &&
-    !(shape::MapOnly<J> && (shape::Combines<J> || shape::Partitions<J> || shape::Reduces<J>));
+concept Job = shape::first_mistake<J>() == shape::Mistake::none;
 
 // One of the job's `counters`, found by name when the job is compiled.
 template <class J>

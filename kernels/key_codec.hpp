@@ -6,7 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
+#include <cstring>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -22,21 +22,20 @@ template <class... Fields>
 inline constexpr bool kIsTuple<std::tuple<Fields...>> = true;
 
 template <class T>
-inline constexpr bool kIsKey = std::is_same_v<T, Text> || std::is_integral_v<T>;
+inline constexpr bool kIsKey = std::is_same_v<T, Text> || (std::is_integral_v<T> && sizeof(T) <= 8);
 template <class... Fields>
 inline constexpr bool kIsKey<std::tuple<Fields...>> = (kIsKey<Fields> && ...);
-
-// What can follow a key in the shuffle: a key, any other trivially copyable type, or tuples of
-// them.
-template <class T>
-inline constexpr bool kIsEncodable = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>;
-template <class... Fields>
-inline constexpr bool kIsEncodable<std::tuple<Fields...>> = (kIsEncodable<Fields> && ...);
 
 namespace codec {
 
 template <class T>
-concept Number = std::is_arithmetic_v<T> && sizeof(T) <= 8;
+concept Number = (std::is_arithmetic_v<T> || std::is_enum_v<T>) && sizeof(T) <= 8;
+
+template <class T>
+inline constexpr bool kIsSigned = std::is_signed_v<T>;
+template <class T>
+  requires std::is_enum_v<T>
+inline constexpr bool kIsSigned<T> = std::is_signed_v<std::underlying_type_t<T>>;
 
 template <Number T>
 inline constexpr std::uint64_t kSignBit = std::uint64_t{1} << (8 * sizeof(T) - 1);
@@ -48,12 +47,12 @@ GPUMR_HD std::uint64_t to_ordered(T number) {
   if constexpr (std::is_floating_point_v<T>) {
     if ((bits & kSignBit<T>) != 0) return ~bits;
   }
-  return std::is_signed_v<T> ? bits ^ kSignBit<T> : bits;
+  return kIsSigned<T> ? bits ^ kSignBit<T> : bits;
 }
 
 template <Number T>
 GPUMR_HD T from_ordered(std::uint64_t bits) {
-  if constexpr (std::is_signed_v<T>) {
+  if constexpr (kIsSigned<T>) {
     bits = std::is_floating_point_v<T> && (bits & kSignBit<T>) == 0 ? ~bits : bits ^ kSignBit<T>;
   }
   return load<T>(&bits);
@@ -63,7 +62,7 @@ GPUMR_HD T from_ordered(std::uint64_t bits) {
 template <class T, class Visit>
 GPUMR_HD void each_field(const T& value, bool last, Visit&& visit) {
   if constexpr (kIsTuple<T>) {
-    std::size_t left = std::tuple_size_v<T>;
+    [[maybe_unused]] std::size_t left = std::tuple_size_v<T>;
     std::apply([&](const auto&... field) { (each_field(field, --left == 0 && last, visit), ...); },
                value);
   } else {
@@ -107,6 +106,12 @@ GPUMR_HD char* write_field(const T& field, bool /*last*/, char* out) {
   return out + sizeof(T);
 }
 
+// The bytes of a value that are written as they lie in memory.
+template <class T>
+inline constexpr std::size_t kStructBytes = Number<T> || std::is_same_v<T, Text> ? 0 : sizeof(T);
+template <class... Fields>
+inline constexpr std::size_t kStructBytes<std::tuple<Fields...>> = (kStructBytes<Fields> + ... + 0);
+
 }  // namespace codec
 
 // `last` says that nothing follows the value, so that a final text needs no escapes.
@@ -127,6 +132,50 @@ GPUMR_HD char* encode(const T& value, bool last, char* out) {
   });
   return out;
 }
+
+// Encodes a last value with the padding of its structs zeroed, or equal values would differ. Only
+// the host can find the padding, so it is made there.
+template <class Value>
+class ValueEncoder {
+ public:
+  ValueEncoder() { add_mask(std::type_identity<Value>(), mask_); }
+
+  GPUMR_HD void write(const Value& value, char* out) const {
+    [[maybe_unused]] const char* mask = mask_;
+    codec::each_field(value, true, [&](const auto& field, bool is_last) {
+      char* const end = codec::write_field(field, is_last, out);
+      if constexpr (codec::kStructBytes<std::remove_cvref_t<decltype(field)>> > 0) {
+        for (; out != end; ++out) *out = static_cast<char>(*out & *mask++);
+      }
+      out = end;
+    });
+  }
+
+ private:
+  // Each returns the end of what it added.
+  template <class... Fields>
+  static char* add_mask(std::type_identity<std::tuple<Fields...>> /*type*/, char* out) {
+    ((out = add_mask(std::type_identity<Fields>(), out)), ...);
+    return out;
+  }
+  template <class T>
+  static char* add_mask(std::type_identity<T> /*type*/, char* out) {
+    if constexpr (codec::kStructBytes<T> > 0) {
+      alignas(T) char bits[sizeof(T)];
+      std::memset(bits, 0xFF, sizeof(T));
+#if __has_builtin(__builtin_clear_padding)
+      __builtin_clear_padding(reinterpret_cast<T*>(bits));
+#elif !defined(__clang_analyzer__)
+      static_assert(std::has_unique_object_representations_v<T>,
+                    "gpumr: this compiler cannot find a struct's padding; use a std::tuple");
+#endif
+      std::memcpy(out, bits, sizeof(T));
+    }
+    return out + codec::kStructBytes<T>;
+  }
+
+  char mask_[codec::kStructBytes<Value> + 1] = {};
+};
 
 // Reads encoded values from the front of some bytes. Texts point into those bytes, unless they hold
 // a NUL: then they point into `scratch`, which needs room for as many bytes again.
@@ -159,7 +208,7 @@ class Decoder {
   }
 
   template <class Tuple, std::size_t... kAt>
-  GPUMR_HD Tuple read_tuple(std::index_sequence<kAt...> /*fields*/, bool last) {
+  GPUMR_HD Tuple read_tuple(std::index_sequence<kAt...> /*fields*/, [[maybe_unused]] bool last) {
     // Braces fix the order of the reads.
     return Tuple{read<std::tuple_element_t<kAt, Tuple>>(last && kAt + 1 == sizeof...(kAt))...};
   }

@@ -8,7 +8,6 @@
 //   map-only          file, offset, number, key, value      1
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <tuple>
@@ -110,23 +109,6 @@ class Lowered {
   std::string describe(Text key) const { return key.str(); }
 
  private:
-  // A struct that joins the key has its padding zeroed, or equal values would differ.
-  static constexpr bool kMasked =
-      !kCombines && !codec::Number<Emitted> && !kIsTuple<Emitted> && !std::is_same_v<Emitted, Text>;
-  using Mask = std::array<unsigned char, kMasked ? sizeof(Emitted) : 1>;
-
-  static Mask value_mask() {
-    alignas(Emitted) Mask mask;
-    mask.fill(0xFF);
-#if __has_builtin(__builtin_clear_padding)
-    if constexpr (kMasked) __builtin_clear_padding(reinterpret_cast<Emitted*>(mask.data()));
-#elif !defined(__clang_analyzer__)
-    static_assert(!kMasked || std::has_unique_object_representations_v<Emitted>,
-                  "gpumr: this compiler cannot find a struct's padding; make Value a std::tuple");
-#endif
-    return mask;
-  }
-
   struct Builder {
     const Lowered& lowered;
     const Key& key;
@@ -148,11 +130,7 @@ class Lowered {
       }
       if constexpr (kMapOnly) out = encode(origin, false, out);
       out = encode(key, kCombines, out);
-      if constexpr (!kCombines) encode(value, true, out);
-      if constexpr (kMasked) {
-        for (std::size_t at = 0; at < sizeof(Emitted); ++at)
-          out[at] = static_cast<char>(out[at] & lowered.mask_[at]);
-      }
+      if constexpr (!kCombines) lowered.values_.write(value, out);
     }
   };
 
@@ -162,6 +140,7 @@ class Lowered {
    public:
     GPUMR_HD Emit(const Lowered& lowered, const Position& where, Sink& sink)
         : lowered_(lowered), where_(where), sink_(sink) {}
+    Emit(const Emit&) = delete;  // a copy would number a map-only job's records wrongly
 
     GPUMR_EITHER_SIDE GPUMR_INLINE void operator()(const Key& key, const Emitted& value) {
       if (key_size(key) > kMaxKeyBytes) return sink_.fail(Fault::key_too_long);
@@ -192,7 +171,7 @@ class Lowered {
 
   J job_;
   int reducers_;
-  Mask mask_ = value_mask();
+  ValueEncoder<std::conditional_t<kCombines, std::tuple<>, Emitted>> values_;
 };
 
 }  // namespace gpumr
