@@ -20,7 +20,7 @@ struct InvertedIndex {
   void reduce(Key word, auto& files, auto& emit) const {
     std::string postings;
     for (auto next = files.begin(); next != files.end();) {
-      const std::string file = (*next).str();
+      const std::string file = next->str();
       std::uint64_t times = 0;
       for (; next != files.end() && *next == file; ++next) ++times;
       postings += (postings.empty() ? "" : " ") + file + ':' + std::to_string(times);

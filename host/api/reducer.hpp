@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <iterator>
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -50,62 +51,80 @@ class Cursor {
   std::function<const Run*()> more_;
 };
 
-// One key's values, in ascending order, for one pass. A Text in a value lasts until the next value.
+// The records of one key, whose values ascend.
 template <class Value>
-class Values {
+class Group {
  public:
-  class Iterator {
-   public:
-    using value_type = Value;
-    using difference_type = std::ptrdiff_t;
-
-    explicit Iterator(Values& values) : values_(&values) {}
-    Value operator*() const { return values_->current(); }
-    Iterator& operator++() {
-      if (--values_->repeats_ == 0) values_->next_record();
-      return *this;
-    }
-    void operator++(int) { ++*this; }
-    bool operator==(std::default_sentinel_t /*end*/) const { return values_->repeats_ == 0; }
-
-   private:
-    Values* values_;
-  };
-
-  // The cursor is at the first record that starts with `group`.
-  Values(Cursor& cursor, Text group, Buffer<char>& scratch)
+  // The cursor is at the first record that starts with `key`.
+  Group(Cursor& cursor, Text key, Buffer<char>& scratch)
       : cursor_(cursor),
-        group_(group),
+        key_(key),
         scratch_(scratch),
-        repeats_(cursor.value<std::uint64_t>()) {}
-  Values(const Values&) = delete;
-  Values& operator=(const Values&) = delete;
+        repeats_(cursor.value<std::uint64_t>()),
+        value_(decode()) {}
 
-  Iterator begin() { return Iterator(*this); }
-  std::default_sentinel_t end() const { return {}; }
-
+  bool done() const { return repeats_ == 0; }
+  // Valid until advance().
+  const Value& value() const { return value_; }
+  void advance() {
+    if (--repeats_ != 0) return;
+    next_record();
+    if (!done()) std::construct_at(&value_, decode());
+  }
   // Leaves the cursor at the next key.
   void skip_rest() {
-    while (repeats_ != 0) next_record();
+    while (!done()) next_record();
   }
 
  private:
-  Value current() const {
-    const Text encoded = cursor_.key().substr(group_.size());
+  Value decode() {
+    const Text encoded = cursor_.key().substr(key_.size());
     scratch_.resize(encoded.size());
     return Decoder(encoded, scratch_.data()).read<Value>(true);
   }
 
   void next_record() {
     cursor_.advance();
-    const bool same_key = !cursor_.done() && cursor_.key().starts_with(group_);
+    const bool same_key = !cursor_.done() && cursor_.key().starts_with(key_);
     repeats_ = same_key ? cursor_.value<std::uint64_t>() : 0;
   }
 
   Cursor& cursor_;
-  Text group_;
+  Text key_;
   Buffer<char>& scratch_;
   std::uint64_t repeats_;
+  Value value_;
+};
+
+// What `reduce` gets: a range for one pass, which is its own iterator.
+template <class Value>
+class Values {
+ public:
+  using iterator_category = std::input_iterator_tag;
+  using value_type = Value;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const Value*;
+  using reference = const Value&;
+
+  Values() = default;
+  explicit Values(Group<Value>& group) : group_(&group) {}
+
+  Values begin() const { return *this; }
+  Values end() const { return {}; }
+
+  const Value& operator*() const { return group_->value(); }
+  const Value* operator->() const { return &**this; }
+  Values& operator++() {
+    group_->advance();
+    return *this;
+  }
+  void operator++(int) { ++*this; }
+  bool operator==(const Values& other) const { return done() == other.done(); }
+
+ private:
+  bool done() const { return group_ == nullptr || group_->done(); }
+
+  Group<Value>* group_ = nullptr;
 };
 
 // One thread's. It is also the `emit` that `reduce` gets, and calls `take(partition, fields...)`.
@@ -159,10 +178,11 @@ class Reducer {
       reduce(key, values);
       cursor.advance();
     } else {
-      Values<Value> values(cursor, record.substr(0, record.size() - decoder.rest().size()),
-                           value_scratch_);
+      Group<Value> group(cursor, record.substr(0, record.size() - decoder.rest().size()),
+                         value_scratch_);
+      Values<Value> values(group);
       reduce(key, values);
-      values.skip_rest();
+      group.skip_rest();
     }
   }
 

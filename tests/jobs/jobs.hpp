@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <gpumr/gpumr.hpp>
+#include <iterator>
 #include <tuple>
 
 namespace gpumr::testing {
@@ -61,34 +62,38 @@ struct Substrings {
 
 // Looks each word up in side data, and passes the prices on to `reduce` as they are.
 struct Prices {
-  using Key = std::int16_t;
-  struct Value {
-    std::uint8_t shelf;  // padding follows
-    std::uint32_t price;
+  enum class Age : std::int16_t { stale = -1, fresh = 1 };
+  struct Shelf {
+    std::uint8_t row;  // padding follows
+    std::uint32_t place;
   };
+  using Key = std::int16_t;
+  using Value = std::tuple<Shelf, Age, std::uint32_t>;
   static constexpr Records records = Records::words;
   static constexpr std::array counters{"unknown", "groups"};
 
   TextMap<std::uint32_t> prices;
   SideArray<Key> group_by_length;
-  std::size_t most_values = SIZE_MAX;
+  std::size_t most_values = SIZE_MAX;  // with 0, `reduce` only counts them
 
   template <class Emit>
   GPUMR_HD void map(Text word, Emit& emit) const {
     const std::uint32_t* price = prices.find(word);
     if (price == nullptr) return emit.count("unknown");
-    Value value;
-    memset(&value, static_cast<int>(word.end()[0]), sizeof(value));
-    value.shelf = 7;
-    value.price = *price;
+    Value value{{}, *price > 2 ? Age::fresh : Age::stale, *price};
+    Shelf& shelf = std::get<Shelf>(value);
+    memset(&shelf, static_cast<int>(word.end()[0]), sizeof(shelf));
+    shelf.row = 7;
+    shelf.place = 1;
     emit(group_by_length[word.size()], value);
   }
-  void reduce(Key group, auto& values, auto& emit) const {
+  void reduce(Key group, const auto& values, auto& emit) const {
     emit.count("groups");
+    if (most_values == 0) return emit(group, std::distance(values.begin(), values.end()));
     std::size_t seen = 0;
-    for (const Value& value : values) {
+    for (auto& value : values) {
       if (seen++ == most_values) return;
-      emit(group, value.price);
+      emit(group, std::get<2>(value));
     }
   }
 };

@@ -140,6 +140,13 @@ TEST_P(Jobs, ReduceMayStopEarly) {
   EXPECT_EQ(part("part-r-00000"), "-2\t5\n300\t2\n");
 }
 
+TEST_P(Jobs, ValuesSuitTheStandardAlgorithms) {
+  Prices job = shop();
+  job.most_values = 0;
+  run(job, options_for("tea bread jam tea\n"));
+  EXPECT_EQ(part("part-r-00000"), "-2\t1\n300\t3\n");
+}
+
 TEST_P(Jobs, OneKeysValuesAscendAcrossRangesAndRuns) {
   std::mt19937 random(3);
   std::string text;
@@ -181,6 +188,22 @@ TEST_P(Jobs, ACallbackMayThrow) {
   const Options options = options_for("a,1\nb,2\n");
   EXPECT_THROW(run(SortPairs{}, options, [](Text, double) { throw std::domain_error("enough"); }),
                std::domain_error);
+}
+
+std::string line_of(const auto&... fields) {
+  Buffer<char> line;
+  api::print_line(line, fields...);
+  return std::string(line.view());
+}
+
+TEST(Lines, OnlyExtremeNumbersHaveAnExponent) {
+  EXPECT_EQ(line_of(100000.0, -0.0001, 0.1F, 0.0), "100000\t-0.0001\t0.1\t0\n");
+  EXPECT_EQ(line_of(1e16, -2.5e-7, HUGE_VAL), "1e+16\t-2.5e-07\tinf\n");
+}
+
+TEST(Lines, AnEmptyTupleHasNoField) {
+  EXPECT_EQ(line_of("key", std::tuple<>()), "key\n");
+  EXPECT_EQ(line_of(std::tuple<>()), "\n");
 }
 
 }  // namespace
