@@ -62,7 +62,7 @@ struct Substrings {
 
 // Looks each word up in side data, and passes the prices on to `reduce` as they are.
 struct Prices {
-  enum class Age : std::int16_t { stale = -1, fresh = 1 };
+  enum class Age : std::int8_t { stale = -1, fresh = 1 };
   struct Shelf {
     std::uint8_t row;  // padding follows
     std::uint32_t place;
