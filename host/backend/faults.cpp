@@ -49,9 +49,9 @@ void throw_fault(Fault fault, const Position& where) {
 }
 
 void throw_bad_partition(const std::string& key, int partition, int partitions) {
-  throw Error(fmt::format(
-      "illegal partition {} for the key \"{}\": there are {} reducers; raise --reducers", partition,
-      printable(key, 200), partitions));
+  throw Error(fmt::format("illegal partition {} for the key \"{}\": there are {} reducers{}",
+                          partition, printable(key, 200), partitions,
+                          partition < 0 ? "" : "; raise --reducers"));
 }
 
 }  // namespace gpumr

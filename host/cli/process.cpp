@@ -91,6 +91,8 @@ int run_command(const Command& command, std::span<const std::string> words) noex
       return complain("the system will start no more threads; lower --threads", kFailure);
     }
     return complain(error.what(), kFailure);
+  } catch (...) {
+    return complain("the job threw something that is no std::exception", kFailure);
   }
 }
 

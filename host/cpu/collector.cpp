@@ -56,14 +56,19 @@ std::size_t Collector::batch_bytes(KeyKind kind) const {
 
 // The first shard always uses its table. It sees every repeat of its keys, however far apart, so it
 // tells the others whether theirs would pay. A filter needs the tables, and then saves the sort.
+//
+// Distinct keys spread evenly, so a shard that is brought far more than the first has hot keys of
+// its own. It goes back to its table, or their repeats would make one bucket too large to sort.
 void Collector::sample(KeyKind kind, std::size_t records, std::size_t new_keys) {
   Sample& seen = samples_[kind];
   seen.records += records;
   seen.new_keys += new_keys;
-  if (seen.records < kSampleRecords || setup_.filtered) return;
-  skip_table_[kind] =
-      static_cast<double>(seen.new_keys) > kMostNewKeys * static_cast<double>(seen.records);
-  seen = {};
+  if (seen.records >= kSampleRecords && !setup_.filtered) {
+    seen = {.skips = static_cast<double>(seen.new_keys) >
+                     kMostNewKeys * static_cast<double>(seen.records)};
+  }
+  const std::size_t usual = shards_[0].records[kind];
+  skip_until_[kind] = seen.skips ? usual + usual / 2 + kSampleRecords : 0;
 }
 
 bool Collector::full() const {
@@ -100,8 +105,10 @@ std::vector<LogPage> Collector::take_records() {
     for (const KeyKind kind : {kShortKeys, kMediumKeys}) {
       for (char* page : shard.tables[kind].take_pages()) tables.emplace_back(kind, page);
     }
+    std::ranges::fill(shard.records, 0);
     shard.repeats = false;
   }
+  for (auto& limit : skip_until_) limit = std::min(limit.load(), kSampleRecords);
   Context& context = *setup_.context;
   std::vector<RecordLog> logs(context.threads());
   context.for_each(tables.size(), [&](std::size_t at, unsigned worker) {

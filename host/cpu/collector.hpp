@@ -22,7 +22,8 @@ struct alignas(64) Shard {
   std::mutex mutex;
   SlotPages tables[kKeyKinds];
   RecordLog log;
-  bool repeats = false;  // some key may be held twice
+  std::size_t records[kKeyKinds] = {};  // that it was brought since the last spill
+  bool repeats = false;                 // some key may be held twice
 };
 
 class Collector {
@@ -49,7 +50,10 @@ class Collector {
     setup_.context->cancel().check();
     try {
       std::size_t& keys = shard.tables[kind].keys;
-      if (keys >= most_keys_ || (index != 0 && skip_table_[kind].load(std::memory_order_relaxed))) {
+      shard.records[kind] += records;
+      if (keys >= most_keys_ ||
+          (index != 0 &&
+           shard.records[kind] <= skip_until_[kind].load(std::memory_order_relaxed))) {
         shard.repeats = true;
         append(shard);
       } else {
@@ -75,6 +79,7 @@ class Collector {
   struct Sample {
     std::size_t records = 0;
     std::size_t new_keys = 0;
+    bool skips = false;  // the verdict of the last whole sample
   };
 
   void sample(KeyKind kind, std::size_t records, std::size_t new_keys);
@@ -86,8 +91,8 @@ class Collector {
   std::uint64_t hash_mask_;
   std::vector<Shard> shards_;
   std::size_t most_keys_;  // in one shard's table
-  std::atomic<bool> skip_table_[kKeyKinds] = {};
-  // What follows is often written.
+  // What follows is often written. A shard skips its table until it has had this many records.
+  alignas(64) std::atomic<std::size_t> skip_until_[kKeyKinds] = {};
   alignas(64) Sample samples_[kKeyKinds];
   alignas(64) PagePool pool_;
   std::mutex spill_mutex_;

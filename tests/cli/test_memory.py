@@ -59,6 +59,14 @@ def test_the_peak_is_bounded(gpumr, unsanitized, name):
     assert os.listdir() == ["stats"]
 
 
+def test_hot_keys_after_distinct_ones_are_still_combined(gpumr, unsanitized):
+    source = "seq 400000; yes 'ebb tide' | head -4000000"
+    # So large a table is no limit, and the cache gets one slot, which the two words contend for.
+    job = "wordcount --threads=1 --reducers=1 --tune=table_slots=100000000"
+    stats, _ = run_bounded(gpumr, source, job)
+    assert (stats["reduce_output_records"], stats["spilled_bytes"]) == (400_002, 0)
+
+
 def test_the_windows_of_many_shards_are_bounded(gpumr, unsanitized):
     shard = "(seq 10000000 10999999; head -c 30M <(yes ' ')) | zstd -1 --long=25 > shard.zst"
     subprocess.run(["bash", "-c", shard], check=True)
