@@ -5,6 +5,7 @@
 
 #include "gpumr/cuda/device_run.hpp"
 #include "gpumr/cuda/shuffle.hpp"
+#include "gpumr/kernels/rounding.hpp"
 
 namespace gpumr::gpu {
 namespace {
@@ -45,7 +46,7 @@ Collector::Collector(Stream& stream, const JobKernels& job, const MemoryPlan& pl
 
 Collector::FirstFault Collector::map(const MapText& text) {
   const Trace trace("map");
-  const std::size_t tiles = (text.size + kTileBytes - 1) / kTileBytes;
+  const std::size_t tiles = divide_up(text.size, kTileBytes);
   run(text.bounds != nullptr ? text.size : tiles * 32,
       [&](unsigned blocks, const MapTarget& target) { job_.map(stream_, blocks, target, text); });
   if (status_[kFirstFault] == 0) return {Fault::none, 0};
@@ -61,7 +62,7 @@ void Collector::add(const RecordBatch& batch) {
 void Collector::run(std::size_t threads,
                     const std::function<void(unsigned, const MapTarget&)>& launch) {
   const auto blocks = static_cast<unsigned>(
-      std::min<std::size_t>((threads + kMapThreads - 1) / kMapThreads, plan_.map_blocks));
+      std::min<std::size_t>(divide_up(threads, kMapThreads), plan_.map_blocks));
   for (bool resumes = false;; resumes = true) {
     setup_.context->cancel().check();
     if (std::exchange(status_changed_, false)) {

@@ -15,6 +15,7 @@
 #include <cstdlib>
 
 #include "gpumr/host/base/error.hpp"
+#include "gpumr/kernels/rounding.hpp"
 
 namespace gpumr::gpu {
 namespace {
@@ -22,7 +23,7 @@ namespace {
 // Sixteen sizes for each power of two, so that arrays of about one size take each other's memory.
 std::size_t size_class(std::size_t bytes) {
   const std::size_t step = std::max<std::size_t>(std::bit_floor(bytes) / 16, 256);
-  return (bytes + step - 1) / step * step;
+  return round_up(bytes, step);
 }
 
 // The driver's threads inherit this mask, and so leave signals to the program's own.

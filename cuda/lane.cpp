@@ -5,15 +5,13 @@
 #include <cstring>
 #include <new>
 
+#include "gpumr/kernels/rounding.hpp"
+
 namespace gpumr::gpu {
 namespace {
 
-std::size_t rounded_up(std::size_t bytes, std::size_t step) {
-  return (bytes + step - 1) / step * step;
-}
-
 std::size_t padded_value_bytes(RunView records) {
-  return rounded_up(records.size * records.value_bytes, sizeof(std::uint32_t));
+  return round_up(records.size * records.value_bytes, sizeof(std::uint32_t));
 }
 
 }  // namespace
@@ -22,11 +20,11 @@ std::size_t padded_value_bytes(RunView records) {
 PinnedMemory::PinnedMemory(const Device& device, std::size_t bytes, MemoryBudget& budget) {
   const Trace trace("pin memory");
   const std::size_t page_bytes = bytes >= 2 * kMiB ? 2 * kMiB : 4 * kKiB;
-  bytes = rounded_up(bytes, 4 * kKiB);
-  lease_ = Lease(budget, rounded_up(bytes, page_bytes));
+  bytes = round_up(bytes, 4 * kKiB);
+  lease_ = Lease(budget, round_up(bytes, page_bytes));
   pages_.resize(bytes + page_bytes);
   const auto address = reinterpret_cast<std::uintptr_t>(pages_.data());
-  data_ = pages_.data() + (rounded_up(address, page_bytes) - address);
+  data_ = pages_.data() + (round_up(address, page_bytes) - address);
   for (std::size_t at = 0; at < bytes; at += 4 * kKiB) data_[at] = 0;
   device.bind();
   check(cudaHostRegister(data_, bytes, cudaHostRegisterDefault), "pin host memory");

@@ -6,6 +6,7 @@
 
 #include "gpumr/cuda/device.hpp"
 #include "gpumr/kernels/intrinsics.cuh"
+#include "gpumr/kernels/rounding.hpp"
 
 namespace gpumr::gpu {
 
@@ -31,7 +32,7 @@ void launch(const Stream& stream, Grid grid, void (*kernel)(Parameters...),
 // Enough blocks to fill the device, for a kernel that strides over `items`.
 inline Grid grid_for(const Stream& stream, std::size_t items, unsigned threads = 256) {
   const std::size_t most_blocks = stream.device().multiprocessors() * (4096 / threads);
-  return {static_cast<unsigned>(std::min((items + threads - 1) / threads, most_blocks)), threads};
+  return {static_cast<unsigned>(std::min(divide_up(items, threads), most_blocks)), threads};
 }
 
 template <class Work>

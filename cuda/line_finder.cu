@@ -2,6 +2,7 @@
 #include "gpumr/cuda/algorithms.hpp"
 #include "gpumr/cuda/finder.hpp"
 #include "gpumr/cuda/launch.cuh"
+#include "gpumr/kernels/rounding.hpp"
 
 namespace gpumr::gpu {
 namespace {
@@ -23,7 +24,7 @@ GPUMR_DEVICE unsigned line_ends(const char* text, std::uint32_t size, std::size_
 }
 
 DeviceArray<std::uint32_t> line_bounds(Stream& stream, const char* text, std::uint32_t size) {
-  const std::size_t stretches = (size + kStretchBytes - 1) / kStretchBytes;
+  const std::size_t stretches = divide_up(size, kStretchBytes);
   const DeviceArray<std::uint32_t> counts(stream, stretches + 1);
   std::uint32_t* before = counts.data();
   for_each_index(stream, counts.size(), [=] __device__(std::size_t stretch) {

@@ -6,6 +6,7 @@
 
 #include "gpumr/kernels/hash.hpp"
 #include "gpumr/kernels/portable.hpp"
+#include "gpumr/kernels/rounding.hpp"
 #include "gpumr/kernels/text.hpp"
 
 // For a loop over a key's words. Unrolled, it takes registers from the map kernels' common path.
@@ -20,9 +21,7 @@ namespace gpumr::gpu {
 using Word = unsigned long long;  // the type of CUDA's 64-bit atomics
 inline constexpr std::uint32_t kWordBytes = sizeof(Word);
 
-GPUMR_HD constexpr std::size_t words_for(std::size_t bytes) {
-  return (bytes + kWordBytes - 1) / kWordBytes;
-}
+GPUMR_HD constexpr std::size_t words_for(std::size_t bytes) { return divide_up(bytes, kWordBytes); }
 
 // A short key is its own bytes, filled with zeros, and its length in the last of the 16. Any other
 // is far: `head` is its hash and `tail` says where it is in the arena, whose words are filled with
@@ -67,7 +66,7 @@ struct KeyBytes {
   std::uint32_t size;
   bool in_buffer;  // then the aligned words that hold its bytes may be read whole
 
-  GPUMR_HD GPUMR_INLINE std::uint32_t words() const { return (size + kWordBytes - 1) / kWordBytes; }
+  GPUMR_HD GPUMR_INLINE std::uint32_t words() const { return divide_up(size, kWordBytes); }
 
   GPUMR_HD GPUMR_INLINE Word word(std::uint32_t at) const {
     if (at * kWordBytes >= size) return 0;
@@ -111,8 +110,7 @@ struct SlotLayout {
   GPUMR_HD static constexpr SlotLayout of(bool locked) {
     constexpr std::uint32_t kAlign = alignof(Value) > 16 ? alignof(Value) : 16;
     constexpr std::uint32_t kLock = kAlign + (sizeof(Value) + 3) / 4 * 4;
-    return {kAlign, sizeof(Value), kLock,
-            (kLock + (locked ? 4 : 0) + kAlign - 1) / kAlign * kAlign};
+    return {kAlign, sizeof(Value), kLock, round_up(kLock + (locked ? 4 : 0), kAlign)};
   }
 };
 

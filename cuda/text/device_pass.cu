@@ -8,6 +8,7 @@
 #include "gpumr/cuda/text/device_pass.hpp"
 #include "gpumr/cuda/text/warp_scan.cuh"
 #include "gpumr/host/base/error.hpp"
+#include "gpumr/kernels/rounding.hpp"
 
 namespace gpumr::gpu {
 namespace {
@@ -157,7 +158,7 @@ class TypedPass final : public DevicePass {
   }
 
   DeviceArray<char> rewrite(Text text, Tally& tally) const override {
-    const std::size_t cells = (text.size() + kCellBytes - 1) / kCellBytes;
+    const std::size_t cells = divide_up(text.size(), kCellBytes);
     const DeviceArray<char> scratch(stream_, OnePass::scratch_bytes(text.size()));
     const DeviceArray<char> room(stream_, text.size() * output_per_byte_);
     // One cell more, which is empty and takes the total.

@@ -1,2 +1,2 @@
 target_sources(gpumr PRIVATE
-  buffer.cpp cancel.cpp context.cpp error.cpp file.cpp machine.cpp memory_budget.cpp)
+  buffer.cpp cancel.cpp context.cpp error.cpp file.cpp folder.cpp machine.cpp memory_budget.cpp)

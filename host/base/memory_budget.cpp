@@ -4,6 +4,7 @@
 
 #include "gpumr/host/base/error.hpp"
 #include "gpumr/kernels/limits.hpp"
+#include "gpumr/kernels/rounding.hpp"
 
 namespace gpumr {
 
@@ -11,7 +12,7 @@ void MemoryBudget::require(std::size_t bytes, std::size_t share, std::string_vie
   if (bytes <= limit_ / share) return;
   throw Error(
       fmt::format("{} needs {}, too much for a memory budget of {}; use --memory {}M or more", what,
-                  readable_size(bytes), readable_size(limit_), (bytes * share + kMiB - 1) / kMiB));
+                  readable_size(bytes), readable_size(limit_), divide_up(bytes * share, kMiB)));
 }
 
 void MemoryBudget::make_room(std::size_t bytes) {

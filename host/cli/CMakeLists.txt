@@ -1,6 +1,6 @@
 target_sources(gpumr PRIVATE
   command.cpp completion.cpp count_commands.cpp help.cpp info_command.cpp job_options.cpp
-  man_page.cpp process.cpp program.cpp)
+  man_page.cpp process.cpp program.cpp streaming_command.cpp)
 target_compile_definitions(gpumr PRIVATE GPUMR_VERSION="${PROJECT_VERSION}")
 
 add_executable(gpumr_cli main.cpp)

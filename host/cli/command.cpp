@@ -119,10 +119,14 @@ Option flag(std::string name, bool& target, std::string help, char letter) {
 }
 
 Option text(std::string name, std::string value, std::string& target, std::string help) {
-  return {std::move(name), std::move(value), std::move(help), [&target](const std::string& text) {
-            if (text.empty()) throw UsageError("the value is empty");
-            target = text;
-          }};
+  const auto set = [&target, given = false](const std::string& text) mutable {
+    if (text.empty()) throw UsageError("the value is empty");
+    // Whoever names two stop lists or fields means both, and one must not be dropped in silence.
+    if (given && text != target) throw UsageError("it is given twice, but takes one value");
+    given = true;
+    target = text;
+  };
+  return {std::move(name), std::move(value), std::move(help), set};
 }
 
 Option size(std::string name, std::size_t& target, std::string help) {

@@ -6,7 +6,7 @@
 #include "gpumr/host/cli/help.hpp"
 #include "gpumr/host/cli/info_command.hpp"
 #include "gpumr/host/cli/process.hpp"
-#include "gpumr/host/streaming/streaming_command.hpp"
+#include "gpumr/host/cli/streaming_command.hpp"
 
 namespace gpumr::cli {
 namespace {

@@ -8,6 +8,7 @@
 #include "gpumr/host/backend/range_reader.hpp"
 #include "gpumr/host/engine/edited_ranges.hpp"
 #include "gpumr/kernels/key_codec.hpp"
+#include "gpumr/kernels/rounding.hpp"
 
 namespace gpumr {
 namespace {
@@ -106,7 +107,7 @@ Counts split_evenly(Counts counts, int partitions, Context& context) {
     for (std::size_t at = run.size(); at-- > 0;) {
       if (const __uint128_t rank = before[range] + at; rank < first_of_part) {
         part = static_cast<int>(rank * partitions / before.back());
-        first_of_part = (__uint128_t{before.back()} * part + partitions - 1) / partitions;
+        first_of_part = divide_up(__uint128_t{before.back()} * part, partitions);
       }
       const Text key = run.view().key(at);
       char* const out = run.keys.data() + run.offsets[at] + at * prefix.size();

@@ -6,6 +6,7 @@
 #include "gpumr/host/cpu/count_filter.hpp"
 #include "gpumr/host/cpu/sorted_buckets.hpp"
 #include "gpumr/kernels/hash.hpp"
+#include "gpumr/kernels/rounding.hpp"
 
 namespace gpumr::cpu {
 namespace {
@@ -25,13 +26,13 @@ std::size_t shards_for(unsigned threads) {
 
 template <class Key>
 void pack_page(const char* page, std::size_t value_bytes, RecordLog& log, PagePool& pool) {
-  const std::size_t stride = sizeof(Key) + (value_bytes + 7) / 8 * 8;
+  const std::size_t stride = sizeof(Key) + round_up(value_bytes, 8);
   pack_slots<Key>({page, kPageBytes / stride * stride}, stride, value_bytes, log, pool);
 }
 
 std::size_t most_keys_for(const Tuning& tuning, std::size_t shards) {
   if (tuning.no_table) return 0;
-  return tuning.table_slots == 0 ? SIZE_MAX : (tuning.table_slots + shards - 1) / shards;
+  return tuning.table_slots == 0 ? SIZE_MAX : divide_up(tuning.table_slots, shards);
 }
 
 }  // namespace

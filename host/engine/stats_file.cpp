@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "gpumr/host/base/cancel.hpp"
-#include "gpumr/host/input/folder.hpp"
+#include "gpumr/host/base/folder.hpp"
 #include "gpumr/host/input/stored_file.hpp"
 #include "gpumr/host/output/staging.hpp"
 

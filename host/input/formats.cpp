@@ -6,6 +6,7 @@
 #include <array>
 
 #include "gpumr/host/base/error.hpp"
+#include "gpumr/host/base/names.hpp"
 #include "gpumr/kernels/text.hpp"
 
 namespace gpumr {
@@ -15,15 +16,6 @@ using namespace std::string_view_literals;
 
 bool has_at(std::string_view head, std::size_t at, std::string_view bytes) {
   return at <= head.size() && head.substr(at).starts_with(bytes);
-}
-
-bool same_letters(std::string_view text, std::string_view lower) {
-  return std::ranges::equal(text, lower, {}, ascii_lower);
-}
-
-bool has_suffix(std::string_view path, std::string_view suffix) {
-  return path.size() >= suffix.size() &&
-         same_letters(path.substr(path.size() - suffix.size()), suffix);
 }
 
 Codec codec_by_suffix(std::string_view path) {

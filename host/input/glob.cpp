@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "gpumr/host/base/error.hpp"
-#include "gpumr/host/input/folder.hpp"
+#include "gpumr/host/base/folder.hpp"
 #include "gpumr/kernels/utf8.hpp"
 
 namespace gpumr {

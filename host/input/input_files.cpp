@@ -8,11 +8,12 @@
 #include <climits>
 #include <filesystem>
 
-#include "gpumr/host/input/folder.hpp"
+#include "gpumr/host/base/folder.hpp"
 #include "gpumr/host/input/formats.hpp"
 #include "gpumr/host/input/glob.hpp"
 #include "gpumr/host/input/stored_file.hpp"
 #include "gpumr/host/input/transcoder.hpp"
+#include "gpumr/kernels/rounding.hpp"
 
 namespace gpumr {
 namespace {
@@ -204,7 +205,7 @@ bool is_splittable(const InputFile& file, const Context& context) {
 std::optional<InputSize> estimate_size(const std::vector<InputFile>& files) {
   const auto unknown = static_cast<std::size_t>(
       std::ranges::count_if(files, [](const InputFile& file) { return !file.size; }));
-  const std::size_t stride = (unknown + kSampledFiles - 1) / kSampledFiles;
+  const std::size_t stride = divide_up(unknown, kSampledFiles);
   InputSize total;
   std::size_t seen = 0;
   for (const InputFile& file : files) {

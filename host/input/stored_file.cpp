@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "gpumr/host/base/error.hpp"
-#include "gpumr/host/input/folder.hpp"
+#include "gpumr/host/base/folder.hpp"
 #include "gpumr/host/input/formats.hpp"
 #include "gpumr/kernels/limits.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <climits>
 
-#include "gpumr/host/input/folder.hpp"
+#include "gpumr/host/base/folder.hpp"
 #include "gpumr/host/input/stored_file.hpp"
 #include "gpumr/host/output/output_folder.hpp"
 

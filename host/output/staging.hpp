@@ -1,4 +1,4 @@
-// The hidden folder in which a job's output grows, and the only code that deletes anything.
+// The hidden folder in which a job's output grows, and the only code that deletes an output.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gpumr/host/base/file.hpp"
-#include "gpumr/host/input/folder.hpp"
+#include "gpumr/host/base/folder.hpp"
 
 namespace gpumr {
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include "gpumr/host/base/names.hpp"
 #include "gpumr/host/streaming/java.hpp"
 
 namespace gpumr::streaming {
@@ -133,7 +134,7 @@ class Aggregator {
     real_ = 0;
     const std::size_t colon = key.find(':');
     const auto* name = std::ranges::find_if(kAggregateNames, [&](std::string_view known) {
-      return known.size() == colon && java::equals_ignoring_case(known, key.substr(0, colon));
+      return known.size() == colon && same_letters(known, key.substr(0, colon));
     });
     if (name == kAggregateNames.end()) {
       std::string names;

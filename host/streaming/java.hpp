@@ -19,7 +19,6 @@ std::uint32_t string_hash(Text text);
 bool string_less(Text a, Text b);
 
 std::string_view trim(std::string_view text);
-bool equals_ignoring_case(std::string_view a, std::string_view b);
 
 std::optional<std::int64_t> parse_long(std::string_view text);
 std::optional<double> parse_double(std::string_view text);

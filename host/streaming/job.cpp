@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "gpumr/host/base/names.hpp"
 #include "gpumr/host/streaming/java.hpp"
 #include "gpumr/host/streaming/unsupported.hpp"
 #include "gpumr/host/streaming/words.hpp"
@@ -35,7 +36,7 @@ void read_commands(const Flags& flags, Job& job) {
   if (flags.reducer == "NONE") job.reducers = 0;
   job.mapper = command_of(job, "-mapper", flags.mapper, "IdentityMapper");
   if (job.reducers == 0) return;
-  job.aggregates = java::equals_ignoring_case(flags.reducer, "aggregate") ||
+  job.aggregates = same_letters(flags.reducer, "aggregate") ||
                    is_hadoop_class(flags.reducer, "ValueAggregatorReducer");
   if (job.aggregates) return;
   job.reducer = command_of(job, "-reducer", flags.reducer, "IdentityReducer");

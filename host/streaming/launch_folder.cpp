@@ -11,7 +11,7 @@
 #include <ranges>
 #include <set>
 
-#include "gpumr/host/input/folder.hpp"
+#include "gpumr/host/base/folder.hpp"
 
 namespace gpumr::streaming {
 namespace {

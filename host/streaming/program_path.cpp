@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "gpumr/host/input/folder.hpp"
+#include "gpumr/host/base/folder.hpp"
 #include "gpumr/host/input/formats.hpp"
 #include "gpumr/host/streaming/java.hpp"
 #include "gpumr/host/streaming/words.hpp"

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "gpumr/host/base/error.hpp"
+#include "gpumr/host/base/names.hpp"
 #include "gpumr/host/streaming/java.hpp"
 
 namespace gpumr::streaming {
@@ -111,8 +112,8 @@ std::int64_t Properties::number(std::string_view name, std::int64_t otherwise,
 bool Properties::flag(std::string_view name, bool otherwise) const {
   const auto text = find(name);
   if (!text) return otherwise;
-  if (java::equals_ignoring_case(java::trim(*text), "true")) return true;
-  if (java::equals_ignoring_case(java::trim(*text), "false")) return false;
+  if (same_letters(java::trim(*text), "true")) return true;
+  if (same_letters(java::trim(*text), "false")) return false;
   refuse(name, fmt::format("\"{}\" is neither true nor false", printable(*text)));
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpumr/host/base/error.hpp"
+#include "gpumr/host/base/names.hpp"
 #include "gpumr/host/streaming/java.hpp"
 #include "gpumr/host/streaming/words.hpp"
 
@@ -68,8 +69,7 @@ void refuse_unsupported(const Properties& properties) {
     if (!value) continue;
     for (const auto& [refused, harmless, why] : kRefusals) {
       const bool matches = refused.ends_with('.') ? name.starts_with(refused) : name == refused;
-      if (matches &&
-          (harmless.empty() || !java::equals_ignoring_case(java::trim(*value), harmless))) {
+      if (matches && (harmless.empty() || !same_letters(java::trim(*value), harmless))) {
         properties.refuse(name, why);
       }
     }

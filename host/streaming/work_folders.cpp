@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <filesystem>
 
-#include "gpumr/host/input/folder.hpp"
+#include "gpumr/host/base/folder.hpp"
 #include "gpumr/host/input/glob.hpp"
 #include "gpumr/host/output/staging.hpp"
 #include "gpumr/host/streaming/words.hpp"

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <optional>
 
+#include "gpumr/host/base/names.hpp"
 #include "gpumr/host/text/key_finder.hpp"
 #include "gpumr/host/text/key_plan.hpp"
 #include "gpumr/host/text/stitcher.hpp"
@@ -16,12 +17,12 @@ namespace {
 
 // Also with one more suffix, as of a compressed file.
 bool is_named_json_lines(std::string_view name) {
-  const auto has_suffix = [](std::string_view stem) {
-    return stem.ends_with(".jsonl") || stem.ends_with(".ndjson");
+  const auto is_json_lines = [](std::string_view stem) {
+    return has_suffix(stem, ".jsonl") || has_suffix(stem, ".ndjson");
   };
   const std::size_t dot = name.find_last_of("./");
-  return has_suffix(name) ||
-         (dot != std::string_view::npos && name[dot] == '.' && has_suffix(name.substr(0, dot)));
+  return is_json_lines(name) ||
+         (dot != std::string_view::npos && name[dot] == '.' && is_json_lines(name.substr(0, dot)));
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace {
 // The most ranges that may hold one field, since each multiplies the room that a line needs.
 constexpr std::size_t kMaxFieldRepeats = 8;
 
-std::vector<std::string_view> split_at(char separator, std::string_view text) {
+std::vector<std::string_view> pieces_between(char separator, std::string_view text) {
   std::vector<std::string_view> parts;
   for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
     end = text.find(separator);
@@ -56,7 +56,7 @@ PickFields parse_fields(std::string_view list, std::string_view delimiter) {
     throw UsageError(fmt::format("--fields \"{}\": {}", printable(list, 200), advice));
   };
   std::vector<FieldRange> ranges;
-  for (const std::string_view item : split_at(',', list)) {
+  for (const std::string_view item : pieces_between(',', list)) {
     const FieldRange range = ranges.emplace_back(parse_range(item));
     if (range.first == 0 || range.last < range.first) {
       refuse("give numbers from 1 and rising ranges, such as 1,5-7");
@@ -80,7 +80,7 @@ PickFields parse_fields(std::string_view list, std::string_view delimiter) {
 JsonPath parse_json_path(std::string_view path) {
   std::vector<char> bytes;
   std::vector<std::uint32_t> bounds{0};
-  const std::vector<std::string_view> names = split_at('.', path);
+  const std::vector<std::string_view> names = pieces_between('.', path);
   for (const std::string_view& name : names) {
     bytes.insert(bytes.end(), name.begin(), name.end());
     if (name.ends_with('\\') && &name != &names.back()) {

@@ -6,6 +6,7 @@
 
 #include "gpumr/host/engine/run_job.hpp"
 #include "gpumr/host/input/formats.hpp"
+#include "gpumr/kernels/rounding.hpp"
 
 namespace gpumr::python {
 namespace {
@@ -16,8 +17,6 @@ constexpr std::uint64_t kMostTaskBytes = 4 * kGiB;
 constexpr std::uint64_t kLeastTaskBytes = 16 * kMiB;
 // What opening a file costs, as bytes of text.
 constexpr std::uint64_t kOpenBytes = 4 * kKiB;
-
-std::uint64_t divide_up(std::uint64_t total, std::uint64_t by) { return (total + by - 1) / by; }
 
 std::uint64_t weight_of(const InputFile& file) {
   return estimate_size({file})->text_bytes + kOpenBytes;

@@ -40,6 +40,8 @@ TEST(WordList, BadFrequenciesAreRefused) {
 
 TEST(WordList, OnlyTheMainListMustHoldWords) {
   EXPECT_THAT(list_error("\n"), StartsWith("my.dic: holds no words"));
+  for (const char* row : {"云原生,3,n", "云原生;3", "云原生, 3"})
+    EXPECT_THAT(list_error(row), StartsWith("my.dic: line 1: write WORD [FREQUENCY] [TAG] with"));
   EXPECT_THAT(list_error("甲 0\n"), StartsWith("my.dic: every frequency is 0"));
   const WordLists empty{.user_dict = WordList{}, .quantifiers = WordList{}};
   EXPECT_EQ(cut(load_ik(empty), "中国7年"), "中国 7 年 ");

@@ -35,6 +35,8 @@ def inputs(gpumr):
         ("wordcount -o out", "no input"),
         ("wordcount a out --tops=1", "unknown option --tops"),
         ("wordcount a out -z", "unknown option -z"),
+        ("wordcount a out --stopwords a --stopwords b", "--stopwords: it is given twice"),
+        ("wordcount a out --fields 1 --fields 3", "--fields: it is given twice"),
         ("wordcount a out --top", "--top needs a value"),
         ("wordcount a out --stats --quiet", "--stats needs a value"),
         ("wordcount a -o --top=1", "--output needs a value"),

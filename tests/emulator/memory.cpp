@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "gpumr/kernels/rounding.hpp"
 #include "gpumr/tests/emulator/emulator.hpp"
 
 namespace gpumr::emulator {
@@ -16,9 +17,6 @@ constexpr std::size_t kGuardBytes = 256;  // also the alignment
 // Whole huge pages are the quickest to open and close.
 constexpr std::size_t kPageBytes = std::size_t{2} << 20;
 
-std::size_t round_up(std::size_t bytes, std::size_t step) {
-  return (bytes + step - 1) / step * step;
-}
 std::size_t footprint(std::size_t bytes) { return round_up(bytes, kGuardBytes) + kGuardBytes; }
 
 }  // namespace

@@ -19,6 +19,13 @@ bool is_tag(std::string_view field) {
   return std::ranges::all_of(field, [](char c) { return is_letter(static_cast<std::uint8_t>(c)); });
 }
 
+// As in 云原生,3,n. No segmenter could match such a word.
+bool is_spreadsheet_row(std::string_view field) {
+  const std::size_t comma = field.find_first_of(",;");
+  return comma != field.npos && comma > 0 && (field[comma - 1] & 0x80) != 0 &&
+         std::ranges::none_of(field.substr(comma), [](char c) { return (c & 0x80) != 0; });
+}
+
 // Whether the field was meant as a number, rightly written or not.
 bool looks_numeric(std::string_view field) {
   const std::size_t at = field.find_first_not_of("+-.");
@@ -62,6 +69,11 @@ class Parser {
   // Read from the right, since jieba lets an entry be a phrase.
   WordEntry entry() {
     WordEntry entry;
+    if (is_spreadsheet_row(fields_.front())) {
+      fail(
+          "write WORD [FREQUENCY] [TAG] with spaces or tabs between them, not commas or "
+          "semicolons");
+    }
     if (fields_.size() > 1 && is_tag(fields_.back())) {
       entry.tag = fields_.back();
       fields_.pop_back();

@@ -1,4 +1,4 @@
-#include "gpumr/host/streaming/streaming_command.hpp"
+#include "gpumr/host/cli/streaming_command.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "gpumr/host/input/folder.hpp"
+#include "gpumr/host/base/folder.hpp"
 
 #include <dirent.h>
 
