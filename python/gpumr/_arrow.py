@@ -17,7 +17,14 @@ def expected_bytes(texts: object) -> int | None:
     """About how much text there is, where that is known without reading it."""
     is_column = isinstance(texts, pa.Array | pa.ChunkedArray)
     column: Any = texts
-    return column.nbytes if is_column and not pa.types.is_dictionary(column.type) else None
+    return _size(column) if is_column and not pa.types.is_dictionary(column.type) else None
+
+
+def _size(data: Any) -> int:
+    try:
+        return int(data.nbytes)
+    except pa.ArrowTypeError:  # an older pyarrow cannot measure views, which Polars exports
+        return int(data.get_total_buffer_size())
 
 
 def feed(job: _engine.Job, texts: Any, column: str | None) -> None:
@@ -27,10 +34,11 @@ def feed(job: _engine.Job, texts: Any, column: str | None) -> None:
         mark: Any = "\ufeff" if isinstance(texts, io.TextIOBase) else codecs.BOM_UTF8
         first = texts.readline().removeprefix(mark)
         _feed_items(job, itertools.chain([first] if first else [], texts), column)
+    elif isinstance(texts, Mapping) or (_is_pandas(texts) and texts.ndim == 2):
+        picked = texts[_column_name(list(texts), column)]  # iterating would count the names
+        feed(job, picked if _is_arrow(picked) or isinstance(picked, Iterable) else [picked], None)
     elif _is_arrow(texts):
         _feed_arrow(job, texts, column)
-    elif isinstance(texts, Mapping):  # iterating would count the columns' names
-        feed(job, texts[_column_name(list(texts), column)], None)
     elif isinstance(texts, Iterable):
         _feed_items(job, texts, column)
     else:
@@ -38,15 +46,21 @@ def feed(job: _engine.Job, texts: Any, column: str | None) -> None:
         raise TypeError(f"cannot count the texts of a {type(texts).__name__}{hint}")
 
 
-def _is_arrow(texts: object) -> bool:
+def _is_pandas(texts: object) -> bool:
+    return hasattr(type(texts), "iloc")
+
+
+def _is_arrow(texts: Any) -> bool:
+    if _is_pandas(texts):
+        return bool(texts.dtype != object)  # Arrow would copy all those objects at once
     return hasattr(texts, "__arrow_c_stream__") or hasattr(texts, "__arrow_c_array__")
 
 
 def _feed_items(job: _engine.Job, texts: Iterable[object], column: str | None) -> None:
     items = iter(texts)
     while (item := job.feed_items(items)) is not None:
-        if _is_arrow(item):
-            _feed_arrow(job, item, column)
+        if isinstance(item, Mapping) or _is_pandas(item) or _is_arrow(item):
+            feed(job, item, column)
         elif isinstance(item, pa.Scalar):
             _feed_items(job, [item.as_py()], column)
         elif item is not getattr(sys.modules.get("pandas"), "NA", None):
@@ -54,16 +68,10 @@ def _feed_items(job: _engine.Job, texts: Iterable[object], column: str | None) -
 
 
 def _feed_arrow(job: _engine.Job, data: Any, column: str | None) -> None:
-    is_pandas = hasattr(type(data), "iloc")  # it would copy all its Python objects into Arrow
-    if is_pandas and data.ndim == 2:
-        data = data[_column_name(list(data.columns), column)]
-    if is_pandas and data.dtype == object:
-        _feed_items(job, data, column)
-    elif isinstance(data, pa.RecordBatch):
-        held_bytes = data.nbytes
-        _feed_array(job, data.column(_column_name(data.schema.names, column)), held_bytes)
+    if isinstance(data, pa.RecordBatch):
+        _feed_array(job, data.column(_column_name(data.schema.names, column)), _size(data))
     elif isinstance(data, pa.Array):
-        _feed_array(job, data, data.nbytes)
+        _feed_array(job, data, _size(data))
     elif not hasattr(data, "__arrow_c_stream__"):
         _feed_arrow(job, pa.array(data), column)
     elif hasattr(type(data), "schema") or hasattr(type(data), "columns"):

@@ -56,6 +56,7 @@ CONTAINERS = {
     "batch": lambda texts: pa.record_batch({"text": texts}),
     "batches": lambda texts: pa.table({"text": texts}).to_batches(2),
     "reader": lambda texts: pa.table({"text": texts}).to_reader(2),
+    "dicts": lambda texts: [{"text": texts[:1]}, *({"text": text} for text in texts[1:])],
     "scalars": lambda texts: list(pa.array(texts)),
     "mixed": lambda texts: [texts[0], pa.array(texts[1:3]), pa.nulls(2), *texts[3:]],
     "foreign column": lambda texts: OnlyAStream(pa.chunked_array([texts])),
@@ -71,7 +72,8 @@ def test_pandas_with_its_kinds_of_null():
     pandas = pytest.importorskip("pandas", reason="pandas is not installed")
     frame = pandas.DataFrame({"text": TEXTS, "other": object()}).iloc[[6, 5, 4, 3, 2, 1]]
     series = frame["text"]
-    for texts in frame, series, series.astype(object), list(series), list(series.astype("string")):
+    strings = series.astype("string")
+    for texts in frame, [frame], series.astype(object), strings, list(series), list(strings):
         assert counts(gpumr.count_texts(texts, "text", tokenizer="line")) == LINES
 
 
