@@ -69,6 +69,8 @@ def test_local_files_in_ranges_equal_the_command(spark, here, cli, text):
     os.remove("stop.gz")
     assert result.dtypes == [("word", "string"), ("count", "bigint")]
     assert pairs(result) == expected
+    # Spark would broadcast, in a join, a frame that it took for small.
+    assert int(str(result._jdf.queryExecution().optimizedPlan().stats().sizeInBytes())) > 2**40
 
 
 def test_other_file_systems_and_codecs_go_through_spark(spark, remote, text):
@@ -94,7 +96,8 @@ def test_a_file_that_spark_would_misread_fails_the_job(spark, remote):
 def test_top_and_min_count_apply_to_the_totals(frame_of):
     name = "it's a `text`.x; --"
     frame = frame_of(["a a a both both", None], ["b b b both both", "c"], name=name)
-    assert pairs(gpumr.spark.count_texts(frame, name, top=2)) == [(b"both", 4), (b"a", 3)]
+    top = gpumr.spark.count_texts(frame, name, top=2, sort="key")
+    assert pairs(top) == [(b"a", 3), (b"both", 4)]
     assert pairs(gpumr.spark.count_texts(frame, name, min_count=4)) == [(b"both", 4)]
 
 

@@ -64,8 +64,8 @@ def word_count(
         for notice in notices:
             warnings.warn(notice, Notice, stacklevel=2)
         remote += map(_input.literal_url, for_hadoop)
-        numbers = spark.range(0, len(shares), 1, max(len(shares), 1))
         count_shares = dataclasses.replace(task, shares=shares).count_shares
+        numbers = _input.task_numbers(spark, len(shares))
         partials.append(numbers.mapInArrow(count_shares, SPARK_SCHEMA))
     if remote:
         refuse_encoding(asked.get("encoding"))
@@ -94,7 +94,9 @@ def count_texts(
     kinds = [field.dataType for field in texts.schema]
     if len(kinds) != 1 or not isinstance(kinds[0], StringType | BinaryType | NullType):
         raise TypeError(f"expected one string or binary column, not {texts.schema.simpleString()}")
-    texts = texts.toDF("text").select(sql.col("text").cast("binary"))
+    texts = texts.toDF("text")
+    if kinds[0] != StringType():  # a plain string crosses as its bytes, and a cast would copy them
+        texts = texts.select(sql.col("text").cast("binary"))
     task = _task(frame.sparkSession, asked, binary)
     texts = _input.in_large_tasks(texts, _slots(frame.sparkSession, task), tasks)
     return _added(texts.mapInArrow(task.count_column, SPARK_SCHEMA), asked, binary)
@@ -148,7 +150,8 @@ def _added(partials: DataFrame, asked: Mapping[str, Any], binary: bool) -> DataF
     elif "min_count" in asked:
         totals = totals.where(wanted)
     if "top" in asked:
-        return totals.orderBy(count.desc(), word).limit(int(asked["top"]))
+        top = totals.orderBy(count.desc(), word).limit(int(asked["top"]))
+        return top.orderBy(word) if asked.get("sort") == "key" else top
     if "sort" in asked:
         return totals.orderBy(*([count.desc()] if asked["sort"] == "count" else []), word)
     return totals

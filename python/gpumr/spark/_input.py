@@ -39,6 +39,15 @@ def literal_url(path: bytes) -> str:
     return "file:" + re.sub(r"[][\\{}*?]", r"\\\g<0>", os.fsdecode(path))
 
 
+def task_numbers(spark: SparkSession, tasks: int) -> DataFrame:
+    """A row for each task, in a frame of unknown size.
+
+    A plain range would make Spark take the counts for a few bytes, and broadcast them in a join.
+    """
+    numbers = spark.range(0, tasks, 1, max(tasks, 1))._jdf.toDF()
+    return DataFrame(spark._jsparkSession.createDataFrame(numbers.rdd(), numbers.schema()), spark)
+
+
 def read_lines(spark: SparkSession, paths: list[str]) -> DataFrame:
     """Each line's bytes, and in a file's first split, the file's name."""
     lines = spark.read.text(paths, recursiveFileLookup=True)
@@ -46,7 +55,7 @@ def read_lines(spark: SparkSession, paths: list[str]) -> DataFrame:
         message = "no input file was found; Spark skips names that start with _ or ."
         warnings.warn(message, Notice, stacklevel=3)
     name = sql.when(sql.col("_metadata.file_block_start") == 0, sql.col("_metadata.file_name"))
-    return lines.select(sql.col("value").cast("binary"), name.alias("name"))
+    return lines.select("value", name.alias("name"))
 
 
 def in_large_tasks(frame: DataFrame, slots: int, tasks: int | None) -> DataFrame:
