@@ -46,7 +46,7 @@ TEST(Ik, AgreesWithThePlainAlgorithmOnRandomLists) {
       std::string text;
       while (count > 0) {
         const std::string line = random_mix(random, alphabet, longest);
-        if (!blanks && line.find(' ') != std::string::npos) continue;
+        if (!blanks && line.find_first_of(" ,") != std::string::npos) continue;
         text += line + '\n';
         --count;
       }

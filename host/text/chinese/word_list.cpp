@@ -22,8 +22,9 @@ bool is_tag(std::string_view field) {
 // As in 云原生,3,n. No segmenter could match such a word.
 bool is_spreadsheet_row(std::string_view field) {
   const std::size_t comma = field.find_first_of(",;");
-  return comma != field.npos && comma > 0 && (field[comma - 1] & 0x80) != 0 &&
-         std::ranges::none_of(field.substr(comma), [](char c) { return (c & 0x80) != 0; });
+  if (comma == field.npos || comma == 0 || (field[comma - 1] & 0x80) == 0) return false;
+  return comma + 1 == field.size() || is_digit(field[comma + 1]) ||
+         field[comma + 1] == field[comma];
 }
 
 // Whether the field was meant as a number, rightly written or not.
