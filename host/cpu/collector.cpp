@@ -17,8 +17,6 @@ constexpr double kMostNewKeys = 0.85;
 constexpr std::size_t kSampleRecords = 8192;
 // One thread's, for all shards. On Zen 3, real text maps 8% faster with this than with 1 MiB.
 constexpr std::size_t kMostBatchesBytes = 6 * kMiB;
-// An input of unknown size may be tiny, and less than a huge page is quick to set up.
-constexpr std::size_t kBlindBatchesBytes = kMiB;
 
 std::size_t shards_for(unsigned threads) {
   return std::bit_ceil(std::clamp(4 * threads, 32U, 256U));
@@ -45,12 +43,14 @@ Collector::Collector(const BackendSetup& setup, const JobOps& ops)
       most_keys_(most_keys_for(setup.context->tuning(), shards_.size())),
       pool_(setup.context->memory()) {}
 
-std::size_t Collector::batch_bytes(KeyKind kind) const {
+std::size_t Collector::first_batch_bytes(KeyKind kind) const {
+  return std::max(most_batch_bytes(kind) / 64, kKiB / 2);
+}
+
+std::size_t Collector::most_batch_bytes(KeyKind kind) const {
   Context& context = *setup_.context;
-  const std::size_t share = 32 * context.threads();
   std::size_t bytes =
-      setup_.expected_bytes == 0 ? kBlindBatchesBytes : setup_.expected_bytes / share;
-  bytes = std::min({bytes, kMostBatchesBytes, context.memory().limit() / share});
+      std::min(kMostBatchesBytes, context.memory().limit() / context.threads() / 32);
   if (context.tuning().block_bytes != 0) bytes = std::min(bytes, 8 * context.tuning().block_bytes);
   return std::max(bytes / shards_.size(), kKiB) / (kind == kShortKeys ? 1 : 2);
 }
@@ -83,13 +83,16 @@ bool Collector::full() const {
 
 void Collector::spill(bool only_if_full) {
   const std::scoped_lock one_spill(spill_mutex_);
-  if (only_if_full ? !full() : pool_.resident_bytes() == 0) return;
+  if (only_if_full && !full()) return;
   std::vector<std::unique_lock<std::mutex>> locks;
   locks.reserve(shards_.size());
   for (Shard& shard : shards_) locks.emplace_back(shard.mutex);
   setup_.context->cancel().check();
+  if (pool_.taken_bytes() == 0) return pool_.clear(0);
+  // The next run is likely as large, and fresh pages cost a tenth of the job's time.
+  const std::size_t reused_bytes = only_if_full ? pool_.taken_bytes() / 4 * 3 : 0;
   setup_.spill(*sort({}));
-  pool_.clear();
+  pool_.clear(reused_bytes);
 }
 
 std::unique_ptr<Ranges> Collector::sort(CountFilter filter) {

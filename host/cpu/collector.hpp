@@ -37,8 +37,9 @@ class Collector {
   std::uint64_t hash_mask() const { return hash_mask_; }
   // `mask` is shard_count() - 1.
   static std::size_t shard_of(std::uint64_t hash, std::size_t mask) { return hash >> 56 & mask; }
-  // How much a thread should gather for one shard.
-  std::size_t batch_bytes(KeyKind kind) const;
+  // How much a thread should gather for one shard, at first and at the most.
+  std::size_t first_batch_bytes(KeyKind kind) const;
+  std::size_t most_batch_bytes(KeyKind kind) const;
 
   // Under the shard's lock, calls `insert(shard)`, which returns how many keys were new, or else
   // `append(shard)` where the table is not worth its cost. Then spills if memory is full.

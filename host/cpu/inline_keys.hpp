@@ -48,13 +48,8 @@ class InlineKeys {
       : job_(job),
         collector_(collector),
         cache_(cache_slots(collector.setup())),
-        batch_records_(collector.batch_bytes(Key::kKind) / sizeof(Slot) |
-                       1),  // odd, for the caches' sets
-        waiting_(collector.shard_count() * batch_records_),
-        probes_(batch_records_ + kAhead, {nullptr, cache_.data()}) {
-    for (Slot* first = waiting_.begin(); first != waiting_.end(); first += batch_records_) {
-      batches_.push_back({first, first + batch_records_});
-    }
+        batches_(collector.shard_count()) {
+    lay_out_batches(collector.first_batch_bytes(Key::kKind));
     std::memset(static_cast<void*>(cache_.data()), 0, cache_.size() * sizeof(Slot));
     cursor = {cache_.data(), (cache_.size() - 1) & collector.hash_mask(), staged_.begin(),
               staged_.end()};
@@ -81,7 +76,7 @@ class InlineKeys {
     for (const Slot& slot : cache_) {
       if (!slot.empty()) deal(slot, collector_.hash_mask(), batches_.size() - 1);
     }
-    for (std::size_t shard = 0; shard < batches_.size(); ++shard) send(shard);
+    send_all();
   }
 
  private:
@@ -101,7 +96,8 @@ class InlineKeys {
       std::is_integral_v<Value> && (kReadyMade || std::is_unsigned_v<Value>);
   // Records go through a loop in groups, so that a set of them is a word of bits.
   static constexpr std::size_t kGroup = 64;
-  static constexpr std::size_t kAhead = 40;  // slots that are fetched before they are tried
+  static constexpr std::size_t kAhead = 40;         // slots that are fetched before they are tried
+  static constexpr std::size_t kRoundsPerSize = 6;  // of all batches, before they grow
   // Together they leave half of L2 to the text and the tables.
   static constexpr std::size_t kMostCacheSlots =
       std::bit_floor((Key::kKind == kShortKeys ? 400 : 100) * kKiB / sizeof(Slot));
@@ -171,8 +167,36 @@ class InlineKeys {
     __builtin_prefetch(reinterpret_cast<const char*>(waiting) + 128, 1);
     *waiting = record;
     if (waiting + 1 == batch.end) [[unlikely]] {
-      send(shard);
+      send_full(shard);
     }
+  }
+
+  // The batches must be empty.
+  void lay_out_batches(std::size_t bytes) {
+    batch_bytes_ = bytes;
+    batch_records_ = bytes / sizeof(Slot) | 1;  // odd, for the caches' sets
+    waiting_ = Buffer<Slot>(batches_.size() * batch_records_);
+    probes_.assign(batch_records_ + kAhead, {nullptr, cache_.data()});
+    Slot* first = waiting_.begin();
+    for (Batch& batch : batches_) {
+      batch = {first, first + batch_records_};
+      first = batch.end;
+    }
+    sends_until_growth_ = kRoundsPerSize * batches_.size();
+  }
+
+  // Batches grow as they are used, so a job pays only for as much of them as it gains from.
+  __attribute__((noinline)) void send_full(std::size_t index) {
+    send(index);
+    if (--sends_until_growth_ != 0) return;
+    const std::size_t bytes = std::min(8 * batch_bytes_, collector_.most_batch_bytes(Key::kKind));
+    if (bytes <= batch_bytes_) return;
+    send_all();
+    lay_out_batches(bytes);
+  }
+
+  void send_all() {
+    for (std::size_t shard = 0; shard < batches_.size(); ++shard) send(shard);
   }
 
   __attribute__((noinline)) void send(std::size_t index) {
@@ -257,7 +281,9 @@ class InlineKeys {
   Collector& collector_;
   Buffer<Slot> cache_;
   Buffer<Staged> staged_{kGroup};
-  std::size_t batch_records_;
+  std::size_t batch_bytes_ = 0;
+  std::size_t batch_records_ = 0;
+  std::size_t sends_until_growth_ = 0;
   Buffer<Slot> waiting_;
   std::vector<Batch> batches_;  // one a shard, in `waiting_`
   std::vector<Probe> probes_;

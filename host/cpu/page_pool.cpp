@@ -15,6 +15,12 @@ std::size_t past_huge_page(const char* address) {
   return reinterpret_cast<std::uintptr_t>(address) % kHugePageBytes;
 }
 
+// The whole huge pages within a region.
+std::span<char> pages_of(Buffer<char>& region) {
+  return {region.data() + (kHugePageBytes - past_huge_page(region.data())) % kHugePageBytes,
+          region.size() - kHugePageBytes};
+}
+
 }  // namespace
 
 char* PagePool::take(std::size_t bytes) {
@@ -34,9 +40,9 @@ char* PagePool::take(std::size_t bytes) {
   }
   if (fresh_ == fresh_end_) {
     const std::size_t region_bytes = std::min(kHugePageBytes * (regions_.size() + 1), kRegionBytes);
-    char* region = regions_.emplace_back(region_bytes + kHugePageBytes).data();
-    fresh_ = region + (kHugePageBytes - past_huge_page(region)) % kHugePageBytes;
-    fresh_end_ = fresh_ + region_bytes;
+    const std::span<char> pages = pages_of(regions_.emplace_back(region_bytes + kHugePageBytes));
+    fresh_ = pages.data();
+    fresh_end_ = fresh_ + pages.size();
   }
   if (past_huge_page(fresh_) == 0) set_resident(resident_bytes() + kHugePageBytes);
   return std::exchange(fresh_, fresh_ + kPageBytes);
@@ -56,15 +62,22 @@ void PagePool::give_back(char* page, std::size_t bytes) {
   }
 }
 
-void PagePool::clear() {
+void PagePool::clear(std::size_t kept_bytes) {
   const std::scoped_lock lock(mutex_);
-  regions_.clear();
   free_.clear();
+  // The last region is partly untouched, so it always goes.
+  std::size_t kept = 0;
+  for (; kept + 1 < regions_.size(); ++kept) {
+    const std::span<char> pages = pages_of(regions_[kept]);
+    if (free_.size() * kPageBytes + pages.size() > kept_bytes) break;
+    for (std::size_t at = 0; at < pages.size(); at += kPageBytes) free_.push_back(&pages[at]);
+  }
+  regions_.resize(kept);
   oversized_.clear();
   trim_heap();
   fresh_ = fresh_end_ = nullptr;
   taken_bytes_ = 0;
-  set_resident(0);
+  set_resident(free_.size() * kPageBytes);
 }
 
 void PagePool::trim_heap() {

@@ -25,8 +25,8 @@ class PagePool {
   // A page, or more if `bytes` need it. kPaddingBytes after it can be read.
   char* take(std::size_t bytes = kPageBytes);
   void give_back(char* page, std::size_t bytes = kPageBytes);
-  // Frees all that it gave out.
-  void clear();
+  // Takes back all that it gave out, and frees it but for up to `kept_bytes` of pages.
+  void clear(std::size_t kept_bytes);
 
   std::size_t resident_bytes() const { return resident_bytes_.load(std::memory_order_relaxed); }
   std::size_t taken_bytes() const { return taken_bytes_.load(std::memory_order_relaxed); }

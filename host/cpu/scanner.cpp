@@ -6,6 +6,7 @@
 
 #include "gpumr/host/base/buffer.hpp"
 #include "gpumr/host/cpu/simd.hpp"
+#include "gpumr/kernels/text/token_text.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "gpumr/host/cpu/scanner.cpp"
@@ -31,19 +32,15 @@ alignas(64) constexpr auto kSetBits = [] {
 }();
 #endif
 
-// A bit for each of 64 bytes that ends a word, or a line.
-template <bool kWords>
-HWY_INLINE std::uint64_t delimiters(const char* text) {
+// A bit for each of 64 bytes that is one of these.
+template <char kFirst, char... kOthers>
+HWY_INLINE std::uint64_t bits_of(const char* text) {
   const hn::CappedTag<std::uint8_t, 64> d;
   std::uint64_t all = 0;
   for (std::size_t at = 0; at < 64; at += hn::Lanes(d)) {
     const auto bytes = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(text) + at);
-    auto found = hn::Or(hn::Eq(bytes, hn::Set(d, '\n')), hn::Eq(bytes, hn::Set(d, '\r')));
-    if constexpr (kWords) {
-      found =
-          hn::Or(found, hn::Or(hn::Eq(bytes, hn::Set(d, ' ')), hn::Eq(bytes, hn::Set(d, '\t'))));
-      found = hn::Or(found, hn::Eq(bytes, hn::Set(d, '\f')));
-    }
+    auto found = hn::Eq(bytes, hn::Set(d, kFirst));
+    ((found = hn::Or(found, hn::Eq(bytes, hn::Set(d, kOthers)))), ...);
     std::uint64_t bits = 0;
     hn::StoreMaskBits(d, found, reinterpret_cast<std::uint8_t*>(&bits));
     all |= bits << at;
@@ -92,7 +89,7 @@ std::uint32_t* word_edges(const char* text, std::uint32_t begin, std::uint32_t e
                           std::uint32_t* out) {
   std::uint64_t after_space = begin == 0 || is_space(text[begin - 1]) ? 1 : 0;
   for (std::uint32_t at = begin; at < end; at += 64) {
-    const std::uint64_t spaces = delimiters<true>(text + at);
+    const std::uint64_t spaces = bits_of<'\n', '\r', ' ', '\t', '\f'>(text + at);
     out = append_places((spaces ^ (spaces << 1 | after_space)) & first_bits(end - at), at, out);
     after_space = spaces >> 63;
   }
@@ -103,9 +100,23 @@ std::uint32_t* word_edges(const char* text, std::uint32_t begin, std::uint32_t e
 std::uint32_t* line_ends(const char* text, std::uint32_t begin, std::uint32_t end,
                          std::uint32_t* out) {
   for (std::uint32_t at = begin; at < end; at += 64) {
-    out = append_places(delimiters<false>(text + at) & first_bits(end - at), at, out);
+    out = append_places(bits_of<'\n', '\r'>(text + at) & first_bits(end - at), at, out);
   }
   return out;
+}
+
+// Appends the places in [begin, end) of token text where a token starts, and where one ends.
+void token_edges(const char* text, std::uint32_t begin, std::uint32_t end, std::uint32_t*& starts,
+                 std::uint32_t*& ends) {
+  std::uint64_t after_end = begin == 0 || is_line_end(text[begin - 1]) ? 1 : 0;
+  for (std::uint32_t at = begin; at < end; at += 64) {
+    const std::uint64_t tokens = bits_of<kTokenEnd>(text + at);
+    const std::uint64_t lines = bits_of<kLineEnd>(text + at);
+    const std::uint64_t within = first_bits(end - at);
+    starts = append_places(((tokens | lines) << 1 | after_end) & ~lines & within, at, starts);
+    ends = append_places(tokens & within, at, ends);
+    after_end = (tokens | lines) >> 63;
+  }
 }
 
 }  // namespace gpumr::HWY_NAMESPACE
@@ -167,7 +178,36 @@ class LineScanner : public RecordFinder {
   Buffer<std::uint32_t> bounds_{2 * kMostPlaces};
 };
 
+class TokenScanner : public RecordFinder {
+ public:
+  void find(const Block& block, const std::function<void(const Spans&)>& take) override {
+    const auto size = static_cast<std::uint32_t>(block.text.size());
+    std::size_t held = 0;  // 1 while a token that began in an earlier step is open
+    for (std::uint32_t at = 0; at < size; at += kStepBytes) {
+      std::uint32_t* last_start = &starts_[held];
+      std::uint32_t* last_end = ends_.data();
+      edges_(block.text.data(), at, std::min(size, at + kStepBytes), last_start, last_end);
+      const std::size_t count = last_end - ends_.data();
+      for (std::size_t token = 0; token < count; ++token) {
+        bounds_[2 * token] = starts_[token];
+        bounds_[2 * token + 1] = ends_[token];
+      }
+      if (count > 0) take({block.text, bounds_.data(), count});
+      held = last_start - &starts_[count];
+      if (held != 0) starts_[0] = starts_[count];
+    }
+  }
+
+ private:
+  decltype(&HWY_STATIC_DISPATCH(token_edges)) edges_ = GPUMR_SIMD_PICK(token_edges);
+  Buffer<std::uint32_t> starts_{kMostPlaces};
+  Buffer<std::uint32_t> ends_{kMostPlaces};
+  Buffer<std::uint32_t> bounds_{2 * kMostPlaces};
+};
+
 }  // namespace
+
+std::unique_ptr<RecordFinder> make_token_scanner() { return std::make_unique<TokenScanner>(); }
 
 std::unique_ptr<RecordFinder> make_scanner(Records records) {
   if (records == Records::words) return std::make_unique<WordScanner>();

@@ -1,4 +1,4 @@
-// Finds Hadoop's words or lines with SIMD.
+// Finds Hadoop's words, lines or a tokenizer's tokens with SIMD.
 #pragma once
 
 #include <memory>
@@ -9,5 +9,7 @@ namespace gpumr {
 
 // It reads only `block.text`, which may be any padded text that ends in LF.
 std::unique_ptr<RecordFinder> make_scanner(Records records);
+// The same for token text (kernels/text/token_text.hpp).
+std::unique_ptr<RecordFinder> make_token_scanner();
 
 }  // namespace gpumr

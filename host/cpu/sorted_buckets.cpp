@@ -120,6 +120,13 @@ class Dealer {
     }
   }
 
+  // The page that was just dealt is in this core's cache, and so the best to write to next.
+  void reuse(const LogPage& page) {
+    if (page.capacity > kPageBytes || spare_ != nullptr)
+      return pool_.give_back(page.data, page.capacity);
+    spare_ = page.data;
+  }
+
   void hand_over(std::vector<std::vector<Extent>>& buckets) {
     for (std::uint32_t bucket = 0; bucket < open_.size(); ++bucket) close(bucket);
     for (const auto& [bucket, extent] : closed_) buckets[bucket].push_back(extent);
@@ -148,7 +155,8 @@ class Dealer {
     if (bytes > kPageBytes) {
       begin = pool_.take(bytes);
     } else {
-      if (page_.size() < needed) page_ = {pool_.take(), kPageBytes};
+      if (page_.size() < needed)
+        page_ = {spare_ != nullptr ? std::exchange(spare_, nullptr) : pool_.take(), kPageBytes};
       bytes = std::min(bytes, page_.size());
       begin = page_.data();
       page_ = page_.subspan(bytes);
@@ -162,6 +170,7 @@ class Dealer {
   std::vector<Open> open_;
   std::vector<std::pair<std::uint32_t, Extent>> closed_;
   std::span<char> page_;  // not yet given to a bucket
+  char* spare_ = nullptr;
 };
 
 class Buckets final : public Ranges {
@@ -210,7 +219,7 @@ std::unique_ptr<Ranges> sort_into_buckets(std::vector<LogPage> pages, PagePool& 
   const auto deal = [&](std::size_t at, unsigned worker) {
     Dealer& dealer = dealers[worker];
     dealer.deal(partitioner.prefixed(pages[at], dealer.scratch), ops.value_bytes);
-    pool.give_back(pages[at].data, pages[at].capacity);
+    dealer.reuse(pages[at]);
   };
   // Dealing makes copies of a page, so the very large ones are dealt one at a time.
   const auto large = std::ranges::partition(

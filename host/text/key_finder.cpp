@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <utility>
 
 #include "gpumr/host/cpu/scanner.hpp"
 #include "gpumr/host/text/key_plan.hpp"
@@ -24,7 +23,6 @@ class NgramJoiner {
   void forget_line() { held_ = 0; }
 
   void add(Text tokens, const Take& take) {
-    if (n_ == 1) return add_singly(tokens, take);
     const std::uint32_t base = keep_held_tokens();
     joined_.append(tokens);
     lease_.resize(joined_.allocated_bytes());
@@ -42,21 +40,6 @@ class NgramJoiner {
  private:
   static constexpr std::size_t kStepBytes = 4096;
   static constexpr std::size_t kKeptBytes = 8 * kOversizedBytes;
-
-  // Single tokens need neither spaces nor a copy.
-  void add_singly(Text tokens, const Take& take) {
-    std::uint32_t start = 0;
-    for (std::size_t at = 0; at < tokens.size(); at += kStepBytes) {
-      std::size_t count = 0;
-      WideScan::for_each(tokens.substr(at, kStepBytes), IsLineEnd{}, [&](const char* delimiter) {
-        const std::uint32_t end = delimiter - tokens.data();
-        bounds_[2 * count] = std::exchange(start, end + 1);
-        bounds_[2 * count + 1] = end;
-        count += *delimiter == kTokenEnd;
-      });
-      if (count > 0) take({tokens, bounds_.data(), count});
-    }
-  }
 
   std::uint32_t& start_of(std::size_t token) { return starts_[token % starts_.size()]; }
 
@@ -105,7 +88,11 @@ class KeyFinder : public RecordFinder {
  public:
   explicit KeyFinder(const KeyRules& rules)
       : rules_(rules), chain_(rules), joiner_(rules.plan().ngram, rules.context().memory()) {
-    if (rules.plan().records != Records::none) scanner_ = make_scanner(rules.plan().records);
+    if (rules.plan().records != Records::none) {
+      scanner_ = make_scanner(rules.plan().records);
+    } else if (rules.plan().ngram == 1) {
+      scanner_ = make_token_scanner();
+    }
   }
 
   void find(const Block& block, const Take& take) override {

@@ -18,6 +18,9 @@ struct KeepTokens : TokenPass {
 
   template <class Scan>
   GPUMR_HD char* run(Text text, void* /*scratch*/, char* out, Tally& /*tally*/) const {
+    if constexpr (Scan::kHasVectors) {
+      if (split.keeps_empty && !filters()) return keep_all<Scan>(text, out);
+    }
     // Copies, since the compiler must assume that writing text changes any member.
     const Split rule = split;
     const bool filtered = filters();
@@ -41,6 +44,22 @@ struct KeepTokens : TokenPass {
   }
 
  private:
+  // Every delimiter within a line then ends a token, so vectors can rewrite whole lines.
+  template <class Scan>
+  GPUMR_INLINE char* keep_all(Text text, char* out) const {
+    const auto end_tokens = [rule = split](auto c) {
+      return rule(c) ? decltype(c){} + kTokenEnd : c;
+    };
+    const char* line = text.begin();
+    Scan::for_each(text, IsLineEnd{}, [&](const char* end) {
+      if (end < line) return;  // the LF of a CRLF
+      out = Scan::copy(line, end + 1, out, end_tokens);
+      *out++ = kLineEnd;
+      line = after_delimiter(end, text.end());
+    });
+    return Scan::copy(line, text.end(), out, end_tokens);
+  }
+
   GPUMR_HD GPUMR_INLINE bool passes(Text token) const {
     return is_long_enough(token) && !stopwords.contains<true>(token);
   }
