@@ -1,6 +1,7 @@
-"""spark_count.py METHOD INPUT WARM_UP OUTPUT STATS counts the pieces between spaces on Spark.
+"""spark_count.py METHOD INPUT OUTPUT STATS counts the pieces between spaces on Spark.
 
-The clock starts once the same job has run on WARM_UP, and stops when the part files are written.
+The job runs twice, so that Java's compilers have finished. The clock is on the second run, and
+stops when the part files are written.
 """
 
 import json
@@ -31,13 +32,13 @@ METHODS: dict[str, Callable[[SparkSession, str], DataFrame]] = {
 }
 
 
-def main(method: str, source: str, warm_up: str, output: str, stats: str) -> None:
+def main(method: str, source: str, output: str, stats: str) -> None:
     # The default of 200 shuffle partitions suits a large cluster, and slows every method here.
     settings = {"spark.sql.shuffle.partitions": 8}
     with TemporaryDirectory() as folder, local_cluster(Path(folder), settings) as spark:
-        for path in warm_up, source:
+        for _ in range(2):
             start = time.perf_counter()
-            lines = METHODS[method](spark, path).select(sql.concat_ws("\t", "word", "count"))
+            lines = METHODS[method](spark, source).select(sql.concat_ws("\t", "word", "count"))
             lines.write.mode("overwrite").text(output)
             seconds = time.perf_counter() - start
     Path(stats).write_text(json.dumps({"seconds": {"total": seconds}}))

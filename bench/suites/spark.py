@@ -1,17 +1,17 @@
 """gpumr.spark against Spark SQL's explode and group-by, on two executors of one core each."""
 
 from bench import peers
-from bench.corpora import GB, MB
+from bench.corpora import GB
 from bench.harness.bench import Bench
 from bench.harness.results import Timing
 
 
 def run(bench: Bench) -> None:
-    text, warm_up = (bench.corpora.generated("zipf", size) for size in (2 * GB, 200 * MB))
+    text = bench.corpora.generated("zipf", 2 * GB)
     case = bench.case("Pieces between spaces", text)
 
     def on_spark(name: str, method: str) -> Timing:
-        files = text, warm_up, bench.output, bench.stats
+        files = text, bench.output, bench.stats
         command = peers.with_package(case, "spark_count", method, *files)
         return case.time(name, command, rewrite="sort", own_clock=True)
 
@@ -21,6 +21,6 @@ def run(bench: Bench) -> None:
         ours = on_spark(f"gpumr.spark.{call}", call)
         bench.at_least(f"{call}: speed over Spark SQL's", theirs.seconds / ours.seconds, factor)
     bench.note(
-        "Spark's times leave out its start and a first job on a tenth as much text. "
+        "Spark's times leave out its start and a first run of the same job. "
         "Its CPU seconds and peak memory miss some of its processes, so they do not compare."
     )

@@ -7,16 +7,17 @@
 #include <vector>
 
 #include "gpumr/kernels/limits.hpp"
+#include "gpumr/kernels/text/token_text.hpp"
 
 namespace gpumr {
 namespace {
 
 using Strings = std::vector<std::string>;
 
-Strings scan(Records records, const std::string& text) {
+Strings scan(RecordFinder& finder, const std::string& text) {
   const std::string padded = text + std::string(kPaddingBytes / 2, 'x') + std::string(64, '\n');
   Strings found;
-  make_scanner(records)->find({.text = {padded.data(), text.size()}}, [&](const Spans& spans) {
+  finder.find({.text = {padded.data(), text.size()}}, [&](const Spans& spans) {
     for (std::size_t at = 0; at < spans.size; ++at) found.push_back(spans[at].str());
   });
   return found;
@@ -49,8 +50,24 @@ TEST(Scanner, AgreesWithAScalarLoopAtEveryDensity) {
     }
     text += '\n';
     for (const Records records : {Records::words, Records::lines}) {
-      ASSERT_EQ(scan(records, text), split_byte_by_byte(records, text)) << round;
+      ASSERT_EQ(scan(*make_scanner(records), text), split_byte_by_byte(records, text)) << round;
     }
+  }
+}
+
+TEST(Scanner, FindsTokensOfEveryLengthAmongLineEnds) {
+  std::mt19937 random(2);
+  for (int round = 0; round < 120; ++round) {
+    Strings tokens;
+    std::string text;
+    while (text.size() < 20'000) {
+      if (random() % 4 == 0) {
+        text += kLineEnd;
+      } else {
+        text += tokens.emplace_back(random() % (1U << round % 15), 'a' + random() % 26) + kTokenEnd;
+      }
+    }
+    ASSERT_EQ(scan(*make_token_scanner(), text), tokens) << round;
   }
 }
 
