@@ -23,7 +23,7 @@ std::string cause(Fault fault, std::uint64_t offset) {
           offset);
     case Fault::not_json_lines:
       if (offset <= kByteOrderMarkBytes) {
-        return "it starts as a JSON array or an object of many lines, but --json-field reads one "
+        return "it starts with a JSON array or an object of many lines, but --json-field reads one "
                "object a line; convert it with `jq -c '.[]'` or `jq -c .`";
       }
       [[fallthrough]];

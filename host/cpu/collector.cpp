@@ -58,7 +58,7 @@ std::size_t Collector::most_batch_bytes(KeyKind kind) const {
 // The first shard always uses its table. It sees every repeat of its keys, however far apart, so it
 // tells the others whether theirs would pay. A filter needs the tables, and then saves the sort.
 //
-// Distinct keys spread evenly, so a shard that is brought far more than the first has hot keys of
+// Distinct keys spread evenly, so a shard that logs far more than the first holds has hot keys of
 // its own. It goes back to its table, or their repeats would make one bucket too large to sort.
 void Collector::sample(KeyKind kind, std::size_t records, std::size_t new_keys) {
   Sample& seen = samples_[kind];
@@ -68,7 +68,7 @@ void Collector::sample(KeyKind kind, std::size_t records, std::size_t new_keys) 
     seen = {.skips = static_cast<double>(seen.new_keys) >
                      kMostNewKeys * static_cast<double>(seen.records)};
   }
-  const std::size_t usual = shards_[0].records[kind];
+  const std::size_t usual = shards_[0].tables[kind].keys;
   skip_until_[kind] = seen.skips ? usual + usual / 2 + kSampleRecords : 0;
 }
 
@@ -109,7 +109,7 @@ std::vector<LogPage> Collector::take_records() {
     for (const KeyKind kind : {kShortKeys, kMediumKeys}) {
       for (char* page : shard.tables[kind].take_pages()) tables.emplace_back(kind, page);
     }
-    std::ranges::fill(shard.records, 0);
+    std::ranges::fill(shard.skipped, 0);
     shard.repeats = false;
   }
   for (auto& limit : skip_until_) limit = std::min(limit.load(), kSampleRecords);

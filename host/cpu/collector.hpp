@@ -22,7 +22,7 @@ struct alignas(64) Shard {
   std::mutex mutex;
   SlotPages tables[kKeyKinds];
   RecordLog log;
-  std::size_t records[kKeyKinds] = {};  // that it was brought since the last spill
+  std::size_t skipped[kKeyKinds] = {};  // records in the log that no table has seen
   bool repeats = false;                 // some key may be held twice
 };
 
@@ -51,10 +51,9 @@ class Collector {
     setup_.context->cancel().check();
     try {
       std::size_t& keys = shard.tables[kind].keys;
-      shard.records[kind] += records;
       if (keys >= most_keys_ ||
-          (index != 0 &&
-           shard.records[kind] <= skip_until_[kind].load(std::memory_order_relaxed))) {
+          (index != 0 && shard.skipped[kind] < skip_until_[kind].load(std::memory_order_relaxed))) {
+        shard.skipped[kind] += records;
         shard.repeats = true;
         append(shard);
       } else {
@@ -92,7 +91,7 @@ class Collector {
   std::uint64_t hash_mask_;
   std::vector<Shard> shards_;
   std::size_t most_keys_;  // in one shard's table
-  // What follows is often written. A shard skips its table until it has had this many records.
+  // What follows is often written. A shard may skip its table for this many records.
   alignas(64) std::atomic<std::size_t> skip_until_[kKeyKinds] = {};
   alignas(64) Sample samples_[kKeyKinds];
   alignas(64) PagePool pool_;

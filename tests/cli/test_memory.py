@@ -59,8 +59,11 @@ def test_the_peak_is_bounded(gpumr, unsanitized, name):
     assert os.listdir() == ["stats"]
 
 
-def test_hot_keys_after_distinct_ones_are_still_combined(gpumr, unsanitized):
-    source = "seq 400000; yes 'ebb tide' | head -4000000"
+@pytest.mark.parametrize(
+    "first", ["true", 'yes "$(seq 3000)" | head -200000000'], ids=["alone", "after repeats"]
+)
+def test_hot_keys_after_distinct_ones_are_still_combined(gpumr, unsanitized, first):
+    source = f"{first}; seq 400000; yes 'ebb tide' | head -4000000"
     # So large a table is no limit, and the cache gets one slot, which the two words contend for.
     job = "wordcount --threads=1 --reducers=1 --tune=table_slots=100000000"
     stats, _ = run_bounded(gpumr, source, job)
