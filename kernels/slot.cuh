@@ -109,7 +109,7 @@ struct SlotLayout {
   template <class Value>
   GPUMR_HD static constexpr SlotLayout of(bool locked) {
     constexpr std::uint32_t kAlign = alignof(Value) > 16 ? alignof(Value) : 16;
-    constexpr std::uint32_t kLock = kAlign + (sizeof(Value) + 3) / 4 * 4;
+    constexpr std::uint32_t kLock = kAlign + round_up(sizeof(Value), 4);
     return {kAlign, sizeof(Value), kLock, round_up(kLock + (locked ? 4 : 0), kAlign)};
   }
 };

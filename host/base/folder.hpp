@@ -20,6 +20,11 @@ std::vector<FolderEntry> list_folder(const std::string& path);
 
 std::string join_path(std::string_view folder, std::string_view name);
 
+// What follows the last slash.
+inline std::string_view base_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
 inline bool is_url(std::string_view path) {
   const std::size_t end = path.find("://");
   return end != std::string_view::npos && end > 0 && path.find('/') > end;
@@ -40,6 +45,12 @@ FileStatus status_of(int fd, std::string_view name);
 
 inline bool same_file(const FileStatus& a, const FileStatus& b) {
   return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+// False too where `fd` is closed.
+inline bool is_open_as(int fd, const FileStatus& file) {
+  FileStatus open;
+  return fstat(fd, &open) == 0 && same_file(file, open);
 }
 
 }  // namespace gpumr

@@ -68,16 +68,6 @@ void Option::apply(const std::string& text) const {
   }
 }
 
-const Option* find_option(const Command& command, std::string_view word) {
-  if (!word.starts_with('-')) return nullptr;
-  word.remove_prefix(word.starts_with("--") ? 2 : 1);
-  for (const OptionGroup& group : command.groups) {
-    const auto found = std::ranges::find(group.options, word, &Option::name);
-    if (found != group.options.end()) return &*found;
-  }
-  return nullptr;
-}
-
 std::vector<std::string> parse(const Command& command, std::span<const std::string> words) {
   const Getopt table(command);
   std::vector<char*> argv{const_cast<char*>(command.name.c_str())};

@@ -53,9 +53,6 @@ struct Command {
 // Thrown by parse() for -h and --help.
 struct HelpWanted {};
 
-// The option that "--name" or "-name" spells, or null.
-const Option* find_option(const Command& command, std::string_view word);
-
 // Applies the options, wherever they stand, and returns the other words.
 std::vector<std::string> parse(const Command& command, std::span<const std::string> words);
 

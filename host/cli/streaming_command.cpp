@@ -122,6 +122,16 @@ void add_other_flags(Flags& flags, std::vector<cli::Option>& options) {
   options.push_back(hadoop_flag("verbose", "", "", ignores));
 }
 
+const cli::Option* find_option(const cli::Command& command, std::string_view word) {
+  if (!word.starts_with('-')) return nullptr;
+  word.remove_prefix(word.starts_with("--") ? 2 : 1);
+  for (const cli::OptionGroup& group : command.groups) {
+    const auto found = std::ranges::find(group.options, word, &cli::Option::name);
+    if (found != group.options.end()) return &*found;
+  }
+  return nullptr;
+}
+
 // Rewrites Hadoop's flags as --name=value, one for each value, and leaves the other words alone.
 std::vector<std::string> in_gnu_spelling(const cli::Command& command,
                                          std::span<const std::string> words) {

@@ -53,9 +53,7 @@ class CountParser {
 std::vector<InputFile> find_count_files(Context& context) {
   std::vector<InputFile> files = find_input_files(context);
   if (!context.options().encoding.empty()) return files;
-  for (InputFile& file : files) {
-    file.is_verbatim = is_part_name(std::string_view(file.path).substr(file.path.rfind('/') + 1));
-  }
+  for (InputFile& file : files) file.is_verbatim = is_part_name(base_name(file.path));
   return files;
 }
 

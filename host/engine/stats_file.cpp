@@ -19,8 +19,7 @@ namespace {
 // Opened by name, a stream that goes to a file would lose what it has written there.
 int stream_of(const FileStatus& file) {
   for (const int fd : {STDOUT_FILENO, STDERR_FILENO}) {
-    FileStatus stream;
-    if (fstat(fd, &stream) == 0 && same_file(file, stream)) return fd;
+    if (is_open_as(fd, file)) return fd;
   }
   return -1;
 }

@@ -46,7 +46,7 @@ class Finder {
     if (context.options().output != "-") output_ = status_of(context.options().output);
     if (const std::string& stats = context.options().stats; !stats.empty() && stats != "-") {
       stats_ = status_of(stats);
-      stats_name_ = stats.substr(stats.rfind('/') + 1);
+      stats_name_ = base_name(stats);
     }
   }
 
@@ -103,9 +103,8 @@ class Finder {
 
   // As in `merge total day -o - > total`.
   void check_emptied(const std::string& path, const FileStatus& status) {
-    FileStatus stream;
     if (!S_ISREG(status.st_mode) || status.st_size > 0 || context_.options().output != "-") return;
-    if (fstat(STDOUT_FILENO, &stream) != 0 || !same_file(stream, status)) return;
+    if (!is_open_as(STDOUT_FILENO, status)) return;
     context_.notice(fmt::format("{} is also standard output, and was emptied before it was read",
                                 printable(display_name(path))));
   }

@@ -80,7 +80,7 @@ std::string target_of(const std::string& output) {
                             printable(output)));
   }
   const std::string target = output.substr(0, output.find_last_not_of('/') + 1);
-  const std::string_view name = std::string_view(target).substr(target.rfind('/') + 1);
+  const std::string_view name = base_name(target);
   if (name.empty() || name == "." || name == "..") {
     throw Error(fmt::format("{}: the output must be a new folder; name one, such as {}",
                             printable(output), printable(join_path(output, "out"))));
@@ -230,8 +230,8 @@ class OutputFolder final : public Output {
 
   void replace_in_two_steps() const {
     // No clean-up knows this name, so a job that is killed between the steps loses nothing.
-    const std::string aside = join_path(
-        parent_of(target_), "_replaced" + staging_.path().substr(staging_.path().rfind('/') + 1));
+    const std::string aside =
+        join_path(parent_of(target_), "_replaced" + std::string(base_name(staging_.path())));
     if (const int cause = rename_to_new(target_, aside); cause != 0) {
       throw SystemError(target_, "replace", cause);
     }

@@ -90,7 +90,7 @@ class LaunchChooser {
     std::size_t folder;
     std::size_t searched = 0;  // bytes of the text
 
-    std::string_view name() const { return std::string_view(path).substr(path.rfind('/') + 1); }
+    std::string_view name() const { return base_name(path); }
   };
 
   bool is_newly_mentioned(Found& found) const {

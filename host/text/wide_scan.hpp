@@ -15,7 +15,6 @@
 
 #include "gpumr/kernels/bytes.hpp"
 #include "gpumr/kernels/text/scan.hpp"
-#include "gpumr/kernels/text/token_text.hpp"
 
 namespace gpumr {
 
@@ -87,24 +86,6 @@ class WideScan : public LoneScan {
       members |= leads & -leads & -(row >> (at[place + 1] & 0x3F) & 1);
     }
     return members;
-  }
-
-  // Appends the token text of kLineStride bytes. It may give one kLineEnd for several in a row.
-  GPUMR_INLINE static char* write_tokens(const char* at, TokenBits tokens, char* out) {
-    for (; tokens.ends != 0; tokens.ends &= tokens.ends - 1) {
-      const std::uint64_t starts = tokens.kept | tokens.ends;
-      const std::uint64_t earlier = before_first(starts);
-      *out = kLineEnd;
-      out += (tokens.line_ends & earlier) != 0;
-      out = copy(at + std::countr_zero(starts), at + std::countr_zero(tokens.ends), out);
-      *out++ = kTokenEnd;
-      tokens.line_ends &= ~earlier;
-      tokens.kept &= ~before_first(tokens.ends);
-    }
-    *out = kLineEnd;
-    out += tokens.line_ends != 0;
-    if (tokens.kept == 0) return out;
-    return copy(at + std::countr_zero(tokens.kept), at + std::bit_width(tokens.kept), out);
   }
 
   // Vectors skip what is surely valid, and ByteScan has the last word on the rest.

@@ -96,18 +96,26 @@ GPUMR_INLINE int take_plain_words(const UnicodeTables& tables, const char* at, c
   const std::uint64_t joined = letters | digits | low_lines |
                                (mid_letter & letters << 1 & letters >> 1) |
                                (mid_digit & digits << 1 & digits >> 1);
-  const std::uint64_t starts = (joined & ~(joined << 1)) | wide.ideograph_starts;
-  const std::uint64_t ends =
+  std::uint64_t starts = (joined & ~(joined << 1)) | wide.ideograph_starts;
+  std::uint64_t ends =
       (~joined & joined << 1) | (wide.ideographs << 1 & (~wide.ideographs | wide.ideograph_starts));
-  const std::uint64_t line_ends = bits(IsLineEnd{});
+  std::uint64_t line_ends = bits(IsLineEnd{});
 
   // Low lines alone are no word. They are rare, so the last of them counts as not plain.
   const std::uint64_t not_plain = wide.not_plain | (runs_from(starts, low_lines) & ends >> 1);
   const std::uint64_t plain = not_plain ^ (not_plain - 1);
   const int done = std::bit_width(((starts | line_ends) & plain) | 1) - 1;
-  const std::uint64_t before = bits_below(done);
-  out = Scan::write_tokens(
-      at, {ends & (before << 1), (joined | wide.ideographs) & before, line_ends & before}, out);
+  line_ends &= bits_below(done);
+  for (starts &= bits_below(done); starts != 0; starts &= starts - 1, ends &= ends - 1) {
+    const int start = std::countr_zero(starts);
+    *out = kLineEnd;
+    out += (line_ends & bits_below(start)) != 0;
+    line_ends &= ~bits_below(start);
+    out = Scan::copy(at + start, at + std::countr_zero(ends), out);
+    *out++ = kTokenEnd;
+  }
+  *out = kLineEnd;
+  out += line_ends != 0;
   return done;
 }
 

@@ -29,9 +29,6 @@ GPUMR_HD GPUMR_INLINE int lowest_bit(std::uint64_t bits) {
 // The bits below `place`, which is less than 64.
 GPUMR_HD constexpr std::uint64_t bits_below(int place) { return (std::uint64_t{1} << place) - 1; }
 
-// The bits below the lowest that is set, or all.
-GPUMR_HD constexpr std::uint64_t before_first(std::uint64_t bits) { return ~bits & (bits - 1); }
-
 struct IsLineEnd {
   template <class Bytes>
   GPUMR_HD GPUMR_INLINE auto operator()(Bytes c) const {

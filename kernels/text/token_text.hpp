@@ -21,19 +21,11 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 namespace gpumr {
 
 inline constexpr char kTokenEnd = '\r';
 inline constexpr char kLineEnd = '\n';
 inline constexpr std::size_t kCutContextBytes = 16;
-
-// What becomes of each of 64 bytes in token text, a bit for each.
-struct TokenBits {
-  std::uint64_t ends;       // a kTokenEnd comes before it
-  std::uint64_t kept;       // it is part of a token
-  std::uint64_t line_ends;  // it is not, and gives a kLineEnd
-};
 
 }  // namespace gpumr

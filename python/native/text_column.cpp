@@ -145,7 +145,7 @@ class Column final : public TextColumn {
       if (text && !in_step) segments.push_back({offset, static_cast<std::uint32_t>(next - out)});
       in_step = text && !ends_in_line_feed(*text);
       if (text && text->size() <= kLineBytes && layout.bytes_after(row, rows.end) >= kLineBytes) {
-        // In pieces, since GCC would copy the whole with `rep movs`, at three times the cost.
+        // In pieces, since GCC would copy the whole with `rep movs`, which is slow to start.
 #pragma GCC unroll 8
         for (std::size_t at = 0; at < kLineBytes; at += 16)
           std::memcpy(next + at, text->data() + at, 16);
