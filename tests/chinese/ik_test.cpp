@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "gpumr/tests/chinese/plain_ik.hpp"
 #include "gpumr/tests/chinese/support.hpp"
 
@@ -46,7 +48,10 @@ TEST(Ik, AgreesWithThePlainAlgorithmOnRandomLists) {
       std::string text;
       while (count > 0) {
         const std::string line = random_mix(random, alphabet, longest);
-        if (!blanks && line.find_first_of(" ,") != std::string::npos) continue;
+        // A list is refused for a comma after a Chinese character.
+        const auto is_refused = [](char a, char b) { return (a & 0x80) != 0 && b == ','; };
+        if (!blanks && line.find(' ') != std::string::npos) continue;
+        if (!blanks && std::ranges::adjacent_find(line, is_refused) != line.end()) continue;
         text += line + '\n';
         --count;
       }

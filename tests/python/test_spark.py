@@ -96,6 +96,7 @@ def test_a_file_that_spark_would_misread_fails_the_job(spark, remote):
 def test_top_and_min_count_apply_to_the_totals(frame_of):
     name = "it's a `text`.x; --"
     frame = frame_of(["a a a both both", None], ["b b b both both", "c"], name=name)
+    assert pairs(gpumr.spark.count_texts(frame, name, top=2)) == [(b"both", 4), (b"a", 3)]
     top = gpumr.spark.count_texts(frame, name, top=2, sort="key")
     assert pairs(top) == [(b"a", 3), (b"both", 4)]
     assert pairs(gpumr.spark.count_texts(frame, name, min_count=4)) == [(b"both", 4)]
